@@ -1,0 +1,1 @@
+"""Utterances, tokens, features, decoding and scores. Nothing here imports torch."""

@@ -1,0 +1,154 @@
+"""From a network's scores to the reply."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from math import exp
+from typing import Any, Optional
+
+import numpy as np
+
+from slu_allennlp.core.errors import SluError
+from slu_allennlp.core.tags import OUTSIDE, chunks, slots_from_tags, tags_from_slots
+from slu_allennlp.core.tokenizer import Sentence
+from slu_allennlp.core.utterance import Slot, Span, intent_label
+from slu_allennlp.core.viterbi import Viterbi
+
+Reply = dict[str, Any]
+RANKING_LENGTH = 10
+
+
+def synonym_key(value: str) -> str:
+    return " ".join(value.lower().split())
+
+
+@dataclass
+class Decoder:
+    """Its fields are plain data, and are what an export stores.
+
+    It reads two outputs of the network, either of which may be absent:
+    `intent_probabilities`, of shape (batch, intents), and `tag_scores`, log-probabilities of
+    shape (batch, words, tags).
+    """
+
+    intents: list[str]
+    tags: list[str]
+    intent_sets: bool = False  # Each intent has its own probability, and several may hold.
+    constrained: bool = False
+    transitions: Optional[list[list[float]]] = None
+    synonyms: dict[str, str] = field(default_factory=dict)
+    threshold: float = 0.0
+    fallback_intent: str = "nlu_fallback"
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.threshold <= 1:
+            raise SluError(f"the fallback threshold must be from 0 to 1, not {self.threshold}")
+        self._viterbi = None
+        if self.constrained and self.tags:
+            learned = None if self.transitions is None else np.array(self.transitions)
+            self._viterbi = Viterbi(self.tags, learned)
+        self._slot_of = {tag[2:]: Slot.from_label(tag[2:], 0, 0) for tag in self.tags}
+
+    def __call__(
+        self, sentences: Sequence[Sentence], outputs: Mapping[str, np.ndarray]
+    ) -> list[Reply]:
+        replies = [_blank_reply(sentence) for sentence in sentences]
+        if "intent_probabilities" in outputs:
+            self._add_intents(replies, sentences, outputs["intent_probabilities"])
+        if "tag_scores" in outputs:
+            self._add_entities(replies, sentences, outputs["tag_scores"])
+        return replies
+
+    def _add_intents(
+        self, replies: list[Reply], sentences: Sequence[Sentence], probabilities: np.ndarray
+    ) -> None:
+        names = self.intents
+        orders = (-probabilities).argsort(kind="stable")[:, :RANKING_LENGTH].tolist()
+        rows = zip(replies, sentences, orders, probabilities.tolist(), strict=True)
+        for reply, sentence, order, row in rows:
+            ranking = [{"name": names[i], "confidence": row[i]} for i in order]
+            name, confidence = names[order[0]], row[order[0]]
+            if not sentence.words or not confidence:
+                continue
+            if self.intent_sets:
+                chosen = {i for i, probability in enumerate(row) if probability > 0.5} or {order[0]}
+                name = intent_label(names[i] for i in chosen)
+                confidence = 1.0
+                for i, probability in enumerate(row):
+                    confidence *= probability if i in chosen else 1 - probability
+            if confidence < self.threshold:
+                # As in Rasa: the fallback heads the ranking, with the threshold as its confidence.
+                name, confidence = self.fallback_intent, self.threshold
+                ranking.insert(0, {"name": name, "confidence": confidence})
+            reply["intent"] = {"name": name, "confidence": confidence}
+            reply["intent_ranking"] = ranking
+
+    def _add_entities(
+        self, replies: list[Reply], sentences: Sequence[Sentence], scores: np.ndarray
+    ) -> None:
+        lengths = [len(sentence.words) for sentence in sentences]
+        if self._viterbi:
+            paths = self._viterbi(scores, lengths)
+        else:
+            paths = [row[:n] for row, n in zip(scores.argmax(-1).tolist(), lengths, strict=True)]
+        names, score_of = self.tags, scores.item
+        for row, (reply, sentence, path) in enumerate(zip(replies, sentences, paths, strict=True)):
+            text, spans, tags = reply["text"], sentence.spans, reply["tags"]
+            found = chunks([names[tag] for tag in path])
+            for label, first, last in found:
+                weakest = min([score_of(row, i, path[i]) for i in range(first, last)])
+                span = spans[first][0], spans[last - 1][1]
+                reply["entities"].append(self._entity(text, label, span, exp(weakest)))
+            words = sentence.utterance.words
+            if words is None or words == spans:
+                for label, first, last in found:
+                    tags[first:last] = ["B-" + label] + ["I-" + label] * (last - first - 1)
+            else:
+                self._fit_to_words(reply, words)
+
+    def _fit_to_words(self, reply: Reply, words: Sequence[Span]) -> None:
+        """The caller split the words, so each slot grows to whole words of theirs."""
+        found = reply["entities"]
+        reply["tags"] = tags_from_slots(words, slots_of(reply))
+        reply["entities"] = []
+        for slot in slots_from_tags(words, reply["tags"]):
+            inside = [e for e in found if e["start"] < slot.end and e["end"] > slot.start]
+            confidence = min(entity["confidence_entity"] for entity in inside)
+            span = slot.start, slot.end
+            reply["entities"].append(self._entity(reply["text"], slot.label, span, confidence))
+
+    def _entity(self, text: str, label: str, span: Span, confidence: float) -> dict[str, Any]:
+        slot, (start, end) = self._slot_of[label], span
+        value = text[start:end]
+        entity = {
+            "entity": slot.name,
+            "value": self.synonyms.get(synonym_key(value), value) if self.synonyms else value,
+            "start": start,
+            "end": end,
+            "confidence_entity": confidence,
+        }
+        if slot.role:
+            entity["role"] = slot.role
+        if slot.group:
+            entity["group"] = slot.group
+        return entity
+
+
+def slots_of(reply: Reply) -> tuple[Slot, ...]:
+    """A reply's entities as slots."""
+    return tuple(
+        Slot(e["entity"], e["start"], e["end"], None, e.get("role"), e.get("group"))
+        for e in reply["entities"]
+    )
+
+
+def _blank_reply(sentence: Sentence) -> Reply:
+    text, words = sentence.utterance.text, sentence.utterance.words
+    spans = sentence.spans if words is None else words
+    return {
+        "text": text,
+        "tokens": [text[start:end] for start, end in spans],
+        "tags": [OUTSIDE] * len(spans),
+        "intent": {"name": None, "confidence": 0.0},
+        "intent_ranking": [],
+        "entities": [],
+    }

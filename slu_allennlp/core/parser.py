@@ -1,0 +1,77 @@
+"""Text in, replies out: what `slu_allennlp.load` returns, for an archive or an export."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Union
+
+import numpy as np
+
+from slu_allennlp.core.batching import batches
+from slu_allennlp.core.decoder import Decoder, Reply
+from slu_allennlp.core.errors import SluError
+from slu_allennlp.core.tokenizer import Sentence, Tokenizer
+from slu_allennlp.core.utterance import Utterance
+
+Request = Union[str, dict[str, Any]]
+Outputs = Mapping[str, np.ndarray]
+
+_BATCH_SIZE = 128
+
+
+@dataclass
+class Parser:
+    """`card` describes the model. A network that `pads` can take sentences of unequal length."""
+
+    tokenizer: Tokenizer = field(repr=False)
+    network: Callable[[Sequence[Sentence]], Outputs] = field(repr=False)
+    decoder: Decoder = field(repr=False)
+    card: dict[str, Any] = field(default_factory=dict, repr=False)
+    pads: bool = True
+
+    def parse(self, text: Request) -> Reply:
+        """Parse a string, `{"text": ...}` or `{"tokens": [...]}`."""
+        sentences = [self.tokenizer(Utterance.from_request(text))]
+        return self.decoder(sentences, self.network(sentences) if sentences[0].words else {})[0]
+
+    def parse_batch(self, texts: Iterable[Request]) -> list[Reply]:
+        """The same replies as `parse`, in order, and much faster."""
+        if isinstance(texts, str | dict):
+            raise SluError("parse_batch takes a list of sentences; use parse for one")
+        return self.parse_utterances(map(Utterance.from_request, texts))
+
+    def parse_utterances(
+        self, utterances: Iterable[Utterance], explain: bool = False
+    ) -> list[Reply]:
+        """With `explain`, replies of an archived Slot-Gated model gain an `explanation`.
+
+        It holds the network's `tokens` and, for each, its `gate` value, its weight in
+        `intent_attention` and its row of `slot_attention`, as far as the model has them.
+        """
+        sentences = [self.tokenizer(utterance) for utterance in utterances]
+        replies: list[Reply] = [{}] * len(sentences)
+        for rows in self._batches(sentences):
+            batch = [sentences[row] for row in rows]
+            outputs = self.network(batch) if batch[-1].words else {}
+            for index, reply in enumerate(self.decoder(batch, outputs)):
+                replies[rows[index]] = reply
+                if explain and (explanation := _explanation(batch[index], outputs, index)):
+                    reply["explanation"] = explanation
+        return replies
+
+    def _batches(self, sentences: Sequence[Sentence]) -> Iterator[list[int]]:
+        lengths = [len(sentence.words) for sentence in sentences]
+        order = sorted(range(len(lengths)), key=lengths.__getitem__)
+        return batches(order, lengths, _BATCH_SIZE, same_length=not self.pads)
+
+
+def _explanation(sentence: Sentence, outputs: Outputs, index: int) -> dict[str, Any]:
+    length = len(sentence.words)
+    explanation = {
+        name: outputs[name][index][(slice(length),) * (outputs[name].ndim - 1)].tolist()
+        for name in ("gate", "intent_attention", "slot_attention")
+        if name in outputs
+    }
+    if explanation:
+        text = sentence.utterance.text
+        explanation["tokens"] = [text[start:end] for start, end in sentence.spans[:length]]
+    return explanation

@@ -1,0 +1,1 @@
+"""The dataset reader, token indexers, vocabulary, augmentation and batching."""

@@ -1,0 +1,1 @@
+"""Export, repeated runs and reports."""

@@ -1,0 +1,1 @@
+"""The registered parts that models are built from."""

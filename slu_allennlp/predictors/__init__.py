@@ -1,0 +1,1 @@
+"""The predictor, and opening an archive from Python."""

@@ -1,0 +1,1 @@
+"""Exported models and the server. Nothing here imports torch."""

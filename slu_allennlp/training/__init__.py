@@ -1,0 +1,1 @@
+"""Trainers, checkpoints, evaluation and the mends to AllenNLP."""
