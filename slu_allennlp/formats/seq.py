@@ -1,18 +1,19 @@
 """A folder of `seq.in` (words), `seq.out` (tags) and `label` (intents), a sentence a line."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from slu_allennlp.core.errors import DataError, SluError
-from slu_allennlp.core.utterance import Utterance
+from slu_allennlp.core.utterance import Resources, Utterance
 from slu_allennlp.formats.rows import Row, attempt, from_text, from_words
-from slu_allennlp.formats.text_files import read_lines
+from slu_allennlp.formats.text_files import read_lines, write_lines
+from slu_allennlp.formats.words import tagged_words
 
-WORDS, TAGS, INTENTS = "seq.in", "seq.out", "label"
+FILES = WORDS, TAGS, INTENTS = "seq.in", "seq.out", "label"
 
 
 def read(folder: Path) -> Iterator[Row]:
-    files = {name: folder / name for name in (WORDS, TAGS, INTENTS) if (folder / name).exists()}
+    files = {name: folder / name for name in FILES if (folder / name).exists()}
     if WORDS not in files:
         raise DataError(str(folder), f"the folder has no {WORDS}, which holds the sentences")
     _require_equal_lengths(list(files.values()))
@@ -21,6 +22,18 @@ def read(folder: Path) -> Iterator[Row]:
         if any(map(str.strip, lines)):
             row = dict(zip(files, lines, strict=True))
             yield attempt(f"{names[WORDS]}:{number}", _utterance, row, names, number)
+
+
+def write(folder: Path, utterances: Sequence[Utterance], resources: Resources) -> None:
+    folder.mkdir()
+    if any(utterance.slots is not None for utterance in utterances):
+        rows = [tagged_words(utterance) for utterance in utterances]
+        write_lines(folder / WORDS, (" ".join(words) for words, _ in rows))
+        write_lines(folder / TAGS, (" ".join(tags) for _, tags in rows))
+    else:
+        write_lines(folder / WORDS, (" ".join(u.text.split()) for u in utterances))
+    if any(utterance.intent for utterance in utterances):
+        write_lines(folder / INTENTS, (utterance.intent or "" for utterance in utterances))
 
 
 def _utterance(row: dict[str, str], names: dict[str, str], number: int) -> Utterance:

@@ -1,17 +1,17 @@
-"""Telling train, validation and test data apart by the names of files and folders."""
+"""Telling train, validation and test data apart by name."""
 
-from pathlib import Path
-from typing import Union
+import re
+from typing import Optional
 
-SPLITS = {
-    "train": "train",
-    "valid": "validation",
-    "dev": "validation",
-    "validation": "validation",
-    "test": "test",
+SPLITS = ("train", "validation", "test")
+SPELLINGS = {
+    **dict.fromkeys(("train", "training"), "train"),
+    **dict.fromkeys(("valid", "val", "dev", "validate", "validation"), "validation"),
+    **dict.fromkeys(("test", "tests", "testing"), "test"),
 }
 
 
-def find_splits(path: Union[str, Path]) -> dict[str, Path]:
-    """The splits that a folder holds, under the keys `train`, `validation` and `test`."""
-    return {split: Path(path, name) for name, split in SPLITS.items() if Path(path, name).is_dir()}
+def split_named(name: str) -> Optional[str]:
+    """The split that a name such as `dev`, `en.valid.conll` or `train_Rate.json` speaks of."""
+    words = re.findall("[a-z]+", name.lower())
+    return next((SPELLINGS[word] for word in words if word in SPELLINGS), None)

@@ -1,7 +1,7 @@
-"""Reading UTF-8 text, with errors that name the line."""
+"""UTF-8 text files, with errors that name the line."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from slu_allennlp.core.errors import DataError
@@ -32,6 +32,17 @@ def read_document(path: Path) -> str:
     text = path.read_text(encoding="utf-8-sig", errors="surrogateescape")
     _require_text(text, path, 1)
     return text
+
+
+def read_start(path: Path) -> str:
+    """Enough of a file to tell its format by, whatever it holds."""
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        return file.read(1 << 16)
+
+
+def write_lines(path: Path, lines: Iterable[str]) -> None:
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        file.writelines(line + "\n" for line in lines)
 
 
 def _require_text(text: str, path: Path, first_line: int) -> None:
