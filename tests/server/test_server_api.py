@@ -72,6 +72,12 @@ def test_malformed_requests_are_told_why(client):
     assert_refused(client.post("/parse"), 404, f"POST {PARSE}")
 
 
+def test_a_client_that_asks_for_http_2(serve):
+    request = {"json": "hi", "headers": {"Connection": "Upgrade", "Upgrade": "h2c"}}
+    assert serve(h11=True).post(PARSE, **request).json()["text"] == "hi"
+    assert_refused(serve().post(PARSE, **request), 400, "--h11")
+
+
 def test_limits_are_exact(client):
     body = b'{"text": "hi"}'.ljust(MAX_BODY_BYTES)
     assert client.post(PARSE, content=body).status_code == 200

@@ -26,9 +26,10 @@ def url_of(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-def create_server(app: ASGIApp) -> uvicorn.Server:
+def create_server(app: ASGIApp, h11: bool = False) -> uvicorn.Server:
     config = uvicorn.Config(
         app,
+        http="h11" if h11 else "auto",
         access_log=False,  # It would hold the token, which may be in the address.
         log_level="warning",
         ws="none",
