@@ -1,5 +1,6 @@
 """Finding faults in data before training on it."""
 
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -7,12 +8,16 @@ from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple, Optional
 
+import regex
+
 from slu_allennlp.core.errors import DataError
 from slu_allennlp.core.tokenizer import MAX_TOKENS, token_spans
 from slu_allennlp.core.utterance import Utterance, intent_set
 from slu_allennlp.formats.reading import find_splits, scan
 from slu_allennlp.formats.rows import Notice, quoted
 from slu_allennlp.formats.split_names import split_named
+
+_INSIDE_WORD = regex.compile(r"(?<=\p{Cased})\p{Cased}")
 
 
 @dataclass
@@ -81,6 +86,7 @@ def find_warnings(sets: Sequence[DataSet]) -> list[Finding]:
         ]
         findings.append(Finding(f"sentences of {second.name} that overlap {first.name}", shared))
     findings += _missing_from_train(sets)
+    findings.append(Finding("labels that differ only in case or punctuation", _lookalikes(sets)))
     return [finding for finding in findings if finding.cases]
 
 
@@ -118,12 +124,35 @@ def _within(data: DataSet) -> Iterator[Finding]:
                 conflicts.append(f"{case} is {labels}, but {_labels(rows[0])} at {rows[0].where}")
     yield Finding(f"duplicates in {data.name}", repeats)
     yield Finding(f"texts with two labels in {data.name}", conflicts)
+    cut = [case for rows in data.by_text.values() for row in rows for case in _cut_words(row)]
+    yield Finding(f"slots that start or end inside a word in {data.name}", cut)
     if data.size and not data.intents and not data.slots:
         yield Finding("data with no labels", [f"{data.path}: no intent or slot was found"])
     places = defaultdict(list)
     for notice in data.notices:
         places[notice.problem].append(notice.where)
     yield from (Finding(problem, cases) for problem, cases in places.items())
+
+
+def _cut_words(row: Utterance) -> Iterator[str]:
+    """Such slots are kept as they are, but offsets that have slipped look the same."""
+    for slot in () if row.words else row.slots or ():
+        if _INSIDE_WORD.match(row.text, slot.start) or _INSIDE_WORD.match(row.text, slot.end):
+            yield f"{row.where}: {slot.label} covers {quoted(row.text[slot.start : slot.end])}"
+
+
+def _lookalikes(sets: Sequence[DataSet]) -> list[str]:
+    spellings = defaultdict(set)
+    for data in sets:
+        for kind, labels in ("intent", data.intents), ("slot", data.slots):
+            for label in labels:
+                letters = regex.sub(r"[\p{P}\s]", "", unicodedata.normalize("NFKC", label))
+                spellings[kind, letters.casefold()].add(quoted(label))
+    return [
+        f"{kind} {' and '.join(sorted(labels))}"
+        for (kind, _), labels in spellings.items()
+        if len(labels) > 1
+    ]
 
 
 def _labels(row: Utterance) -> str:

@@ -1,7 +1,7 @@
 """Writing data in another format, and finding out what that format lost."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Sized
 from pathlib import Path
 from typing import NamedTuple, Optional
 
@@ -81,7 +81,7 @@ def _write(path: Path, utterances: list[Utterance], resources: Resources, to: st
             first.setdefault(loss, original.where)
     losses += [f"{loss}: {n:,} changed, the first at {first[loss]}" for loss, n in counts.items()]
     if to != "rasa":
-        kinds = {
+        kinds: dict[str, Sized] = {
             "synonyms": resources.synonyms,
             "lookup tables": resources.lookups,
             "regexes": resources.regexes,

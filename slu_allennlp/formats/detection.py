@@ -34,6 +34,8 @@ def file_format(path: Path) -> Optional[str]:
         return "jsonl" if is_row else "snips"
     if re.match(r"\[\s*\{", start):
         return "jsonl"
+    if suffix == ".json":
+        return "snips"
     if any(map(_NLU_KEY.match, lines)):
         return "rasa"
     header = table.find_header(path, lines)

@@ -41,7 +41,8 @@ def parse_marks(marked: str, name_first: bool = False) -> tuple[str, list[Slot]]
 
 def add_marks(utterance: Utterance) -> str:
     """The text with Rasa's marks, in the short form where that can hold the slot."""
-    text, pieces, end = utterance.text, [], 0
+    pieces: list[str] = []
+    text, end = utterance.text, 0
     for slot in utterance.slots or ():
         entity = entity_from_slot(slot)
         short = len(entity) == 1 and re.fullmatch(r"[^():\[\]]+", slot.name)

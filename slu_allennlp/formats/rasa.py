@@ -89,7 +89,7 @@ def _utterance(example: _Example, notices: list[Notice]) -> Utterance:
 def _examples(path: Path) -> Iterator[Union[_Example, DataError]]:
     for document in read_nodes(path):
         nlu = fields(path, document).get("nlu")
-        if nlu is None or not nlu.value:
+        if nlu is None or not nlu.value or "url" in fields(path, nlu):  # As in endpoints.yml.
             continue
         if not isinstance(nlu, yaml.SequenceNode):
             raise DataError(place(path, nlu), "nlu must be a list of blocks: '- intent: NAME'")

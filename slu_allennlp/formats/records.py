@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any, NamedTuple, Optional, Union
@@ -22,7 +22,8 @@ COLUMNS = {
     "marked": ("annot_utt",),
     "text": ("text", "utterance", "utt", "sentence", "query", "example", "phrase", "message"),
     "tokens": ("tokens", "words"),
-    "intent": ("intent", "intent_name", "intent_label", "label", "category", "class"),
+    "intent": ("intent", "intent_name", "intent_label"),
+    "label": ("label", "category", "class"),  # The intent, or else the tags.
     "slots": ("entities", "entity_spans", "slots", "spans", "offsets"),
     "tags": ("tags", "slot_tags", "slot_labels", "bio_tags", "ner_tags", "bio"),
     "split": ("partition", "split"),
@@ -84,6 +85,8 @@ def utterances(records: Records, split: Optional[str] = None) -> Iterator[Row]:
 def _utterance(cells: Mapping[str, Any]) -> Utterance:
     if TEXT_ROLES.isdisjoint(cells):
         raise SluError(f"the row has {NO_TEXT}")
+    if "label" in cells:
+        cells = {"tags" if _label_is_tags(cells) else "intent": cells["label"], **cells}
     intent = _intent(cells.get("intent"))
     if marked := _text(cells.get("marked")).strip():
         text, slots = parse_marks(marked, name_first=True)
@@ -108,6 +111,13 @@ def _utterance(cells: Mapping[str, Any]) -> Utterance:
     return utterance
 
 
+def _label_is_tags(cells: Mapping[str, Any]) -> bool:
+    """One item alone, such as `E-mail`, is an intent unless another column says otherwise."""
+    items = _items(cells["label"])
+    fewest = 1 if "tokens" in cells or "intent" in cells else 2
+    return len(items) >= fewest and all(is_tag(str(item)) for item in items)
+
+
 def _text(cell: Any) -> str:
     return "" if cell is None else as_text(cell, "the cell")
 
@@ -115,7 +125,7 @@ def _text(cell: Any) -> str:
 def _intent(cell: Any) -> str:
     if isinstance(cell, dict):  # As in a reply.
         cell = cell.get("name", cell)
-    names: Iterable[Any] = cell if isinstance(cell, list) else [cell]
+    names = _items(cell) if isinstance(cell, list) or _LIST.match(str(cell)) else [cell]
     return INTENT_SEPARATOR.join(as_text(n, "the intent").strip() for n in names if n is not None)
 
 
@@ -138,13 +148,13 @@ def _slot(entity: Any, text: str) -> Slot:
     if isinstance(entity, (list, tuple)) and len(entity) == 3:
         entity = dict(zip(("start", "end", "entity"), entity, strict=True))
     if not isinstance(entity, dict) or not all(
-        re.fullmatch(r"\d{1,9}", str(entity.get(key))) for key in ("start", "end")
+        re.fullmatch(r"\d{1,9}(\.0)?", str(entity.get(key))) for key in ("start", "end")
     ):
         raise SluError(
             f'a slot must look like {{"entity": "city", "start": 7, "end": 12}} or 7:12:city, '
             f"not {quoted(entity)}"
         )
-    slot = slot_from_entity(entity, int(entity["start"]), int(entity["end"]))
+    slot = slot_from_entity(entity, int(float(entity["start"])), int(float(entity["end"])))
     written = text[slot.start : slot.end]
     # A value may be a synonym, but not one that is the text with one more character.
     inclusive = slot.value == text[slot.start : slot.end + 1]

@@ -1,6 +1,7 @@
 """CSV and TSV, as programs and spreadsheets save them."""
 
 import csv
+from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from itertools import islice
@@ -23,7 +24,8 @@ class Header(NamedTuple):
 
 def find_header(path: Path, lines: Iterable[str], usual_delimiter: str = ",") -> Optional[Header]:
     """The line, and the delimiter, that give the most known column names."""
-    candidates = []
+    candidates: list[Header] = []
+    widest: Counter[str] = Counter()
     for number, line in enumerate(islice(lines, HEADER_SEARCH_LINES), 1):
         for delimiter in dict.fromkeys(usual_delimiter + ",;\t|"):
             with suppress(csv.Error):
@@ -34,7 +36,11 @@ def find_header(path: Path, lines: Iterable[str], usual_delimiter: str = ",") ->
                     if candidates:
                         continue  # Below a header, this is a sentence.
                     raise DataError(f"{path}:{number}", str(error)) from None
-                if not TEXT_ROLES.isdisjoint(columns):
+                width = sum(bool(cell.strip()) for cell in cells)
+                # With no header, a row whose intent is `query` must not pass for one.
+                is_data = len(columns) == 1 and widest[delimiter] >= width > 1
+                widest[delimiter] = max(widest[delimiter], width)
+                if not is_data and not TEXT_ROLES.isdisjoint(columns):
                     candidates.append(Header(number, delimiter, cells, columns))
     return max(candidates, key=lambda header: len(header.columns), default=None)
 
@@ -44,7 +50,8 @@ def records(path: Path, usual_delimiter: str = ",") -> Records:
     if header is None:
         problem = f"the first {HEADER_SEARCH_LINES} lines hold no header row, or one with {NO_TEXT}"
         raise DataError(f"{path}:1", problem)
-    width = max(number for number, name in enumerate(header.cells, 1) if name.strip())
+    names = [name.strip() for name in header.cells]
+    width = max(number for number, name in enumerate(names, 1) if name)
     reader = csv.reader(
         islice(read_lines(path), header.line, None),
         delimiter=header.delimiter,
@@ -67,7 +74,7 @@ def records(path: Path, usual_delimiter: str = ",") -> Records:
         if any(map(str.strip, cells[width:])):
             problem = f"the row has {len(cells)} cells but the header names {width}"
             yield DataError(where, f"{problem}; quote a cell that holds {header.delimiter!r}")
-        elif any(map(str.strip, cells)) and tuple(cells) != header.cells:
+        elif any(map(str.strip, cells)) and [cell.strip() for cell in cells] != names:
             cells += [""] * (width - len(cells))
             yield Record(where, {role: cells[column] for role, column in header.columns.items()})
 
