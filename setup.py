@@ -22,8 +22,8 @@ SERVING = [
     "onnxruntime>=1.20",
     "orjson>=3.10",
     "prometheus-client>=0.20",
+    "PyYAML>=6",
     "regex>=2024.4",
-    "ruamel.yaml>=0.18",
     "starlette>=0.40",
     "tokenizers>=0.21",
     "uvicorn[standard]>=0.30",
@@ -33,7 +33,7 @@ TRAINING = [
     "onnx>=1.17",
     "scikit-learn>=1.5",
     "scipy>=1.13",
-    "torch>=2.6,<2.15",  # From 2.6, torch.load runs no code; export needs the TorchScript exporter.
+    "torch>=2.7,<2.15",  # Export needs the TorchScript-based ONNX exporter.
     "tqdm>=4.66",
     "transformers>=4.49,<4.50",
     # The rest is what AllenNLP imports.
@@ -94,7 +94,9 @@ if os.environ.get("SLU_SERVING_ONLY") != "1":
 setup(
     packages=packages,
     package_dir=package_dir,
-    package_data={"": ["*.*sonnet", "*.html", "*.css", "*.js", "*.json", "py.typed", "LICENSE"]},
+    package_data={
+        "": ["*.*sonnet", "*.html", "*.css", "*.js", "*.json", "*.txt", "py.typed", "LICENSE"]
+    },
     install_requires=requirements,
     extras_require=EXTRAS,
     entry_points={"console_scripts": scripts},

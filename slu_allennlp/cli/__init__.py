@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -25,6 +26,8 @@ COMMANDS = {
 
 def main(argv: Optional[Sequence[str]] = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # Data may not fit the terminal's codec.
     parser = argparse.ArgumentParser(prog="slu", description="Intent detection and slot filling.")
     parser.add_argument("--version", action="version", version=f"slu {__version__}")
     subparsers = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")

@@ -15,5 +15,3 @@ class DataError(SluError):
 
     def __str__(self) -> str:
         return f"{self.where}: {self.problem}" if self.where else self.problem
-
-

@@ -24,7 +24,7 @@ _TOKEN = regex.compile(
     | [0-9\#*]\ufe0f?\u20e3                                    # Keycap emoji.
     | \d{{1,32}}(?:[.,:]\d{{1,8}}){{0,4}}                      # 7, 3.5, 10:30
     | [\p{{L}}--[{_UNSPACED}]][[\p{{L}}\p{{N}}\p{{M}}\u200c\u200d]--[{_UNSPACED}]]{{0,63}}
-    | (?<=\w)['’](?:[sSmMdDtT]|ll|re|ve|LL|RE|VE)(?!\w)        # 's, 'll
+    | (?<=\w[ ]?)['’](?i:[smdt]|ll|re|ve)(?![\w'’])           # 's, 'll
     | (?![\s\p{{Cc}}\p{{Cf}}])\X                               # One symbol, emoji or character.
     """,
     regex.VERBOSE | regex.VERSION1,

@@ -83,9 +83,15 @@ class Resources:
                 mine[name] = list(dict.fromkeys([*mine.get(name, []), *items]))
 
 
+def marked_synonyms(utterances: Iterable[Utterance]) -> dict[str, str]:
+    """The synonyms given in place, as in `[NYC]{"entity": "city", "value": "New York"}`."""
+    return {u.text[s.start : s.end]: s.value for u in utterances for s in u.slots or () if s.value}
+
+
 def locate_words(text: str, words: Iterable[str]) -> list[Span]:
     """The offsets of `words`, which must occur in `text` in order."""
-    spans, end = [], 0
+    spans: list[Span] = []
+    end = 0
     for word in words:
         start = text.find(word, end)
         if start < 0:

@@ -1,0 +1,149 @@
+"""A data loader that batches, augments and indexes far faster than AllenNLP's general one."""
+
+import math
+import random
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Any, Optional
+
+import torch
+import torch.distributed
+from allennlp.common.util import is_distributed
+from allennlp.data import DataLoader, Instance, Vocabulary
+
+from slu_allennlp.core.batching import batches
+from slu_allennlp.core.errors import SluError
+from slu_allennlp.core.features.base import UNKNOWN
+from slu_allennlp.core.features.words import Words
+from slu_allennlp.core.tokenizer import Sentence
+from slu_allennlp.data.augmentation import SlotSwapper
+from slu_allennlp.data.featurizer import Batch
+from slu_allennlp.data.reader import SluReader
+from slu_allennlp.data.sampling import EpochSize, epoch_rows, spread_evenly
+
+_ORDERS = ("length", "random", "balanced")
+
+
+@DataLoader.register("slu")
+class SluLoader(DataLoader):
+    """Without `shuffle` it gives every row once, unchanged, as validation needs.
+
+    In a distributed run every worker makes the same batches and takes its share of each, so all
+    have equally many: AllenNLP ends an epoch, and drops rows, when the first worker runs out.
+    """
+
+    def __init__(
+        self,
+        reader: SluReader,
+        data_path: Any,
+        batch_size: int = 64,
+        shuffle: bool = False,
+        order: str = "length",
+        epoch_size: Optional[EpochSize] = None,
+        batch_growth: int = 0,
+        max_batch_size: int = 256,
+        swap_slots: float = 0.0,
+        word_dropout: float = 0.0,
+    ) -> None:
+        if order not in _ORDERS or batch_size < 1:
+            raise SluError(f"the loader needs a positive batch_size and an order among {_ORDERS}")
+        self.utterances = list(islice(reader.utterances(data_path), reader.max_instances))
+        self._resources = reader.resources(data_path)
+        self._reader = reader
+        self._batch_size = batch_size
+        self._shuffle = shuffle
+        self._order = order if shuffle else "length"
+        self._epoch_size = (epoch_size if shuffle and epoch_size else EpochSize())(
+            len(self.utterances)
+        )
+        self._batch_growth = batch_growth
+        self._max_batch_size = max(max_batch_size, batch_size)
+        self._swap_rate = swap_slots if shuffle else 0.0
+        self._word_dropout = word_dropout if shuffle else 0.0
+        self._seed = random.getrandbits(32)
+        self._epoch = 0
+        self._rank, self._workers = 0, 1
+        if is_distributed():
+            self._rank = torch.distributed.get_rank()
+            self._workers = torch.distributed.get_world_size()
+        if len(self.utterances) < self._workers:
+            raise SluError(
+                f"{data_path} gives {len(self.utterances)} sentences, and at least "
+                f"{self._workers} are needed: add data, or do without this split"
+            )
+
+    def iter_instances(self) -> Iterator[Instance]:
+        for instance in self._reader.instances(self.utterances, self._resources):
+            self._reader.apply_token_indexers(instance)
+            yield instance
+
+    def index_with(self, vocab: Vocabulary) -> None:
+        self._featurizer = self._reader.featurizer(vocab)
+        tokenize = self._featurizer.tokenizer
+        self._sentences = [tokenize(u, training=self._shuffle) for u in self.utterances]
+        if self._swap_rate:
+            self._swap = SlotSwapper(self.utterances, self._resources)
+        self._drop_rates = {
+            name: self._drop_rates_of(feature)
+            for name, feature in self._featurizer.features.items()
+            if self._word_dropout and isinstance(feature, Words)
+        }
+
+    def set_target_device(self, device: torch.device) -> None:
+        """The model moves a batch to its own device."""
+
+    def __len__(self) -> int:
+        return math.ceil(self._epoch_size / self._rows_per_step())
+
+    def __iter__(self) -> Iterator[dict[str, Batch]]:
+        generator = random.Random(f"{self._seed} epoch {self._epoch}")
+        sentences = self._sentences
+        if self._shuffle:
+            rows = epoch_rows(len(sentences), self._epoch_size, self._epoch, self._seed)
+            sentences = [self._augment(sentences[row], generator) for row in rows]
+        steps = self._steps(sentences, generator)
+        if self._shuffle:
+            generator.shuffle(steps)
+        for step in steps:
+            batch = self._featurizer([sentences[row] for row in step[self._rank :: self._workers]])
+            for name, rates in self._drop_rates.items():
+                ids = batch.tokens[name]["tokens"]
+                ids.masked_fill_(torch.rand(ids.shape) < rates[ids], UNKNOWN)
+            yield {"batch": batch}
+        self._epoch += 1
+
+    def _rows_per_step(self) -> int:
+        grown = self._batch_size + self._batch_growth * self._epoch
+        return min(grown, self._max_batch_size) * self._workers
+
+    def _augment(self, sentence: Sentence, generator: random.Random) -> Sentence:
+        if self._swap_rate:
+            swapped = self._swap(sentence.utterance, self._swap_rate, generator)
+            if swapped is not sentence.utterance:
+                return self._featurizer.tokenizer(swapped, training=True)
+        return sentence
+
+    def _steps(self, sentences: Sequence[Sentence], generator: random.Random) -> list[list[int]]:
+        lengths = [self._featurizer.length(sentence) for sentence in sentences]
+        order = list(range(len(sentences)))
+        if self._order == "length":
+            order.sort(key=lengths.__getitem__)
+        elif self._order == "balanced":
+            order = spread_evenly([s.utterance.intent for s in sentences], generator)
+        steps: list[list[int]] = []
+        for rows in batches(order, lengths, self._rows_per_step()):
+            if steps and min(len(rows), len(steps[-1])) < self._workers:
+                steps[-1] += rows  # Every worker needs a row in every step.
+            else:
+                steps.append(rows)
+        return steps
+
+    def _drop_rates_of(self, words: Words) -> torch.Tensor:
+        """Rare words turn unknown most often, as it is rare words that training will have missed."""
+        counts = torch.zeros(len(words.vocabulary))
+        for start in range(0, len(self._sentences), 1024):
+            ids = torch.from_numpy(words(self._sentences[start : start + 1024])["tokens"])
+            counts += torch.bincount(ids.flatten(), minlength=len(counts))
+        rates = self._word_dropout / (self._word_dropout + counts)
+        rates[:UNKNOWN] = 0
+        return rates

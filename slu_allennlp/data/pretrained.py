@@ -1,0 +1,29 @@
+"""Fetching Hugging Face encoders. Only the start of training does this, never an archive."""
+
+from typing import Any
+
+import transformers
+
+from slu_allennlp.core.errors import SluError
+
+
+def _fetch(kind: Any, name: str) -> Any:
+    try:
+        return kind.from_pretrained(name, trust_remote_code=False)
+    except OSError as error:
+        raise SluError(
+            f"cannot load the pretrained model '{name}'. Check the name and the connection to "
+            "huggingface.co, give a local folder, or use a preset that downloads nothing, such "
+            f"as fast_offline. ({str(error).splitlines()[0]})"
+        ) from error
+
+
+def tokenizer(name: str) -> Any:
+    found = _fetch(transformers.AutoTokenizer, name)
+    if not found.is_fast:
+        raise SluError(f"'{name}' has no tokenizer.json; choose an encoder that has one")
+    return found
+
+
+def encoder(name: str) -> Any:
+    return _fetch(transformers.AutoModel, name)

@@ -1,0 +1,1 @@
+"""Token embedders. Each reads the arrays of one indexer in `data.indexers`."""

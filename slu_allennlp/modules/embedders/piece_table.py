@@ -1,0 +1,66 @@
+"""Pretrained knowledge at the cost of a look-up: an encoder's input table, without the encoder."""
+
+from typing import Optional
+
+import torch
+from allennlp.data import Vocabulary
+from allennlp.modules import TokenEmbedder
+
+from slu_allennlp.data import pretrained
+from slu_allennlp.data.assets import read_asset, store_asset
+
+# The table is stored in bytes. This many steps to a standard deviation covers five of them.
+_STEPS = 25.0
+
+
+@TokenEmbedder.register("piece_table")
+class PieceTable(TokenEmbedder):
+    """Reads the `word_pieces` indexer: the mean of a word's frozen piece vectors.
+
+    With `projection_dim`, a learned linear layer follows.
+    """
+
+    def __init__(
+        self,
+        vocab: Vocabulary,
+        pretrained_model: Optional[str],
+        projection_dim: int = 0,
+        vocab_namespace: str = "pieces",
+    ) -> None:
+        super().__init__()
+        shape_name = f"{vocab_namespace}_shape"
+        if pretrained_model:
+            table = _byte_table(pretrained_model)
+            store_asset(vocab, shape_name, list(table.shape))
+        else:
+            table = torch.zeros(read_asset(vocab, shape_name), dtype=torch.int8)
+        self.table = torch.nn.Parameter(table, requires_grad=False)
+        self._output_dim = projection_dim or table.size(1)
+        self._projection: torch.nn.Module = torch.nn.Identity()
+        if projection_dim:
+            self._projection = torch.nn.Linear(table.size(1), projection_dim, bias=False)
+
+    def get_output_dim(self) -> int:
+        return self._output_dim
+
+    def forward(self, pieces: torch.Tensor) -> torch.Tensor:
+        # Shape: (batch, words, 1)
+        counts = (pieces > 0).float().sum(-1, keepdim=True).clamp(min=1)
+        vectors = torch.nn.functional.embedding(pieces, self.table).float().sum(2)
+        return self._projection(vectors / (counts * _STEPS))
+
+    @torch.no_grad()
+    def prepare_for_export(self) -> None:
+        """Project the whole table once, instead of each word of each request."""
+        if isinstance(self._projection, torch.nn.Linear):
+            projected = torch.cat([self._projection(r.float()) for r in self.table.split(8192)])
+            self.table = torch.nn.Parameter(projected, requires_grad=False)
+            self._projection = torch.nn.Identity()
+
+
+@torch.no_grad()
+def _byte_table(model_name: str) -> torch.Tensor:
+    table = pretrained.encoder(model_name).get_input_embeddings().weight
+    table -= table.mean(0)
+    table = table.mul_(_STEPS / table.std()).round_().clamp_(-127, 127).to(torch.int8)
+    return torch.nn.functional.pad(table, (0, 0, 1, 0))  # Row 0 is for padding.

@@ -1,0 +1,52 @@
+"""The predictor, and the parser of a trained model."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from allennlp.data import Instance
+from allennlp.predictors import Predictor
+
+from slu_allennlp.core.decoder import Reply
+from slu_allennlp.core.parser import Parser
+from slu_allennlp.core.tokenizer import Sentence
+from slu_allennlp.data.reader import SluReader
+from slu_allennlp.models.base import SluModel, as_arrays
+
+
+def parser_of(model: SluModel, reader: SluReader) -> Parser:
+    featurizer = reader.featurizer(model.vocab)
+
+    @torch.inference_mode()
+    def network(sentences: Sequence[Sentence]) -> dict[str, np.ndarray]:
+        return as_arrays(model.network(*model.inputs(featurizer(sentences))))
+
+    return Parser(featurizer.tokenizer, network, model.decoder())
+
+
+@Predictor.register("slu")
+class SluPredictor(Predictor):
+    """Takes `{"text": ...}` or `{"tokens": [...]}`."""
+
+    def __init__(self, model: SluModel, dataset_reader: SluReader, frozen: bool = True) -> None:
+        super().__init__(model, dataset_reader, frozen)
+        self.parser = parser_of(model, dataset_reader)
+
+    def predict(self, text: str) -> Reply:
+        return self.parser.parse(text)
+
+    def predict_json(self, inputs: dict[str, Any]) -> Reply:
+        return self.parser.parse(inputs)
+
+    def predict_batch_json(self, inputs: list[dict[str, Any]]) -> list[Reply]:
+        return self.parser.parse_batch(inputs)
+
+    def predict_instance(self, instance: Instance) -> Reply:
+        return self.predict_batch_instance([instance])[0]
+
+    def predict_batch_instance(self, instances: list[Instance]) -> list[Reply]:
+        return self.parser.parse_utterances(instance["batch"].utterance for instance in instances)
+
+    def _json_to_instance(self, json_dict: dict[str, Any]) -> Instance:
+        return self._dataset_reader.text_to_instance(json_dict)

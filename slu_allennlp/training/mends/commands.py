@@ -1,0 +1,108 @@
+"""`allennlp train`, `evaluate` and `predict`: safe defaults, and a terminal that can be read."""
+
+import argparse
+import json
+import sys
+from collections.abc import Iterator
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any
+
+import tqdm
+from allennlp.commands import evaluate, predict, train
+from allennlp.common import Params, Tqdm, logging
+from allennlp.common.file_utils import open_compressed
+
+from slu_allennlp.core.errors import DataError, SluError
+from slu_allennlp.core.tokenizer import token_spans
+from slu_allennlp.core.utterance import Utterance
+from slu_allennlp.training.terminal import tidy_terminal
+
+_PREDICTION_BATCH = 2048
+_DEFAULTS = {
+    "datasets_for_vocab_creation": ["train"],  # AllenNLP's default includes validation and test.
+    "vocabulary": {"type": "slu"},
+    "evaluation": {"type": "slu"},
+}
+
+_train_model_from_file = train.train_model_from_file
+_train_model = train.train_model
+_evaluate_from_archive = evaluate.evaluate_from_archive
+_get_predictor = predict._get_predictor
+_prepare_global_logging = logging.prepare_global_logging
+
+
+def train_model_from_file(*args: Any, **kwargs: Any) -> Any:
+    tidy_terminal()
+    return _train_model_from_file(*args, **kwargs)
+
+
+def train_model(
+    params: Params, serialization_dir: str, recover: bool = False, **kwargs: Any
+) -> Any:
+    if params.params.get("dataset_reader", {}).get("type", "").startswith("slu"):
+        params.params = _DEFAULTS | params.params
+        if params.get("distributed", None) and params.get("evaluate_on_test", False):
+            raise SluError(
+                "in a distributed run, leave out evaluate_on_test: use allennlp evaluate"
+            )
+    if recover and _never_began(Path(serialization_dir)):
+        recover, kwargs["force"] = False, True
+    return _train_model(params, serialization_dir, recover, **kwargs)
+
+
+def _never_began(run: Path) -> bool:
+    """Whether `run` holds nothing but what a run writes before its first batch."""
+    early = ("config.json", "meta.json", "out.log", "out_worker*.log", "vocabulary")
+    return all(any(map(path.match, early)) for path in run.glob("*"))
+
+
+def prepare_global_logging(*args: Any, **kwargs: Any) -> None:
+    _prepare_global_logging(*args, **kwargs)
+    tidy_terminal()
+
+
+def progress_bar(*args: Any, **kwargs: Any) -> tqdm.tqdm:
+    """A bar that clears itself, and only on a terminal."""
+    hidden = logging.FILE_FRIENDLY_LOGGING or not sys.stderr.isatty()
+    return tqdm.tqdm(*args, **{"leave": False, "disable": hidden, "dynamic_ncols": True, **kwargs})
+
+
+def evaluate_from_archive(*args: Any, **kwargs: Any) -> dict[str, Any]:
+    tidy_terminal()
+    return _evaluate_from_archive(*args, **kwargs)
+
+
+def get_predictor(args: argparse.Namespace) -> Any:
+    tidy_terminal()
+    # Standard input stays at one line: its writer may be waiting for the answer.
+    if args.batch_size == 1 and args.input_file != "-":
+        args.batch_size = _PREDICTION_BATCH
+    return _get_predictor(args)
+
+
+class PredictManager(predict._PredictManager):
+    def _get_json_data(self) -> Iterator[Any]:
+        """Names the line of a bad request."""
+        name = self._input_file
+        opened = nullcontext(sys.stdin.buffer) if name == "-" else open_compressed(name, "rb", None)
+        with opened as lines:
+            for number, line in enumerate(lines, start=1):
+                try:
+                    if text := line.decode("utf-8-sig").strip():
+                        request = json.loads(text)
+                        token_spans(Utterance.from_request(request))
+                        yield request
+                except (ValueError, RecursionError) as error:
+                    raise DataError(
+                        f"{name}:{number}", f"not a usable JSON request: {error}"
+                    ) from None
+
+
+train.train_model_from_file = train_model_from_file
+train.train_model = train_model
+logging.prepare_global_logging = prepare_global_logging
+Tqdm.tqdm = staticmethod(progress_bar)
+evaluate.evaluate_from_archive = evaluate_from_archive
+predict._get_predictor = get_predictor
+predict._PredictManager = PredictManager

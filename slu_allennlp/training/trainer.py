@@ -1,0 +1,115 @@
+"""AllenNLP's trainer, made repeatable and quiet, and a trainer for models that are fitted once."""
+
+import inspect
+import os
+import time
+from typing import Any, Optional
+
+import torch
+from allennlp.data import DataLoader
+from allennlp.training import GradientDescentTrainer, Trainer
+from allennlp.training.metric_tracker import MetricTracker
+
+from slu_allennlp.core.errors import SluError
+from slu_allennlp.data.loader import SluLoader
+from slu_allennlp.models.base import SluModel
+from slu_allennlp.training.checkpointer import WholeCheckpointer
+from slu_allennlp.training.files import save_whole
+from slu_allennlp.training.terminal import print_scores
+
+
+class _TieBreakingTracker(MetricTracker):
+    """Small validation sets tie often, and the earliest of the tied epochs is the least trained."""
+
+    def combined_score(self, metrics: dict[str, float]) -> float:
+        return super().combined_score(metrics) - 1e-9 * metrics["loss"]
+
+
+@Trainer.register("slu", constructor="from_partial_objects")
+class SluTrainer(GradientDescentTrainer):
+    """Takes the arguments of `gradient_descent`, and calibrates the model at each validation."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        known = inspect.signature(GradientDescentTrainer).parameters
+        if unknown := sorted(set(kwargs) - set(known)):
+            raise SluError(f"the trainer has no setting {unknown[0]!r}; see docs/config.md")
+        if kwargs["num_epochs"] < 1:
+            raise SluError("trainer.num_epochs must be at least 1")
+        super().__init__(*args, **kwargs)
+        self._metric_tracker = _TieBreakingTracker(kwargs["validation_metric"], kwargs["patience"])
+        self._seed = torch.initial_seed()
+        _check_validation(self.data_loader, self._validation_data_loader)
+
+    def _train_epoch(self, epoch: int) -> dict[str, float]:
+        is_new = epoch > self._start_after_epochs_completed
+        if is_new and isinstance(self._checkpointer, WholeCheckpointer):
+            self._checkpointer.save_between_epochs(self)
+        # With a seed for each epoch, a recovered run ends as the unbroken one would have.
+        torch.manual_seed(hash((self._seed, epoch, self._rank)))
+        return super()._train_epoch(epoch)
+
+    def _validation_loss(self, epoch: int) -> tuple[float, Optional[float], int]:
+        losses = super()._validation_loss(epoch)
+        self.model.calibrate()
+        return losses
+
+    def _save_model_state(self, path: str) -> None:
+        save_whole((self._ddp_wrapped_model or self.model).state_dict(), path)
+
+    def _maybe_restore_checkpoint(self) -> None:
+        super()._maybe_restore_checkpoint()
+        if self._best_model_filename:  # The run's folder may have moved.
+            name = os.path.basename(self._best_model_filename)
+            self._best_model_filename: str = os.path.join(self._serialization_dir, name)
+
+
+@Trainer.register("fit_once")
+class FitOnceTrainer(Trainer):
+    """For models with a `fit` method, which need no epochs."""
+
+    def __init__(
+        self,
+        model: SluModel,
+        serialization_dir: str,
+        data_loader: DataLoader,
+        validation_data_loader: Optional[DataLoader] = None,
+        cuda_device: Optional[int] = None,
+    ) -> None:
+        super().__init__(serialization_dir, cuda_device)
+        if not hasattr(model, "fit"):
+            raise SluError("this model is trained in epochs: use the trainer type 'slu'")
+        _check_validation(data_loader, validation_data_loader)
+        self.model = model.to(self.cuda_device).eval()
+        self._data_loader = data_loader
+        self._validation_loader = validation_data_loader
+
+    @torch.no_grad()
+    def train(self) -> dict[str, Any]:
+        started = time.monotonic()
+        self.model.fit(step["batch"] for step in self._data_loader)
+        scores = {}
+        if self._validation_loader is not None:
+            for step in self._validation_loader:
+                self.model(**step)
+            self.model.calibrate()
+            scores = self.model.get_metrics(reset=True)
+        save_whole(self.model.state_dict(), os.path.join(self._serialization_dir, "best.th"))
+        print_scores("fitted", scores, time.monotonic() - started)
+        return {f"best_validation_{name}": value for name, value in scores.items()}
+
+
+def _check_validation(training: DataLoader, validation: Optional[DataLoader]) -> None:
+    """Stops a run whose checkpoint would be chosen on data that says nothing about it."""
+    if not isinstance(training, SluLoader) or not isinstance(validation, SluLoader):
+        return
+
+    def labels(loader: SluLoader) -> set[Optional[str]]:
+        slots = {slot.label for u in loader.utterances for slot in u.slots or ()}
+        return ({u.intent for u in loader.utterances} | slots) - {None}
+
+    checked = labels(validation)
+    if 2 * len(checked & labels(training)) < max(len(checked), 1):
+        raise SluError(
+            f"most labels of the validation data ({validation.utterances[0].where}) are not in "
+            "the training data, or it has none. Set validation_data_path to match, or to null"
+        )

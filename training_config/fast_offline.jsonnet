@@ -1,0 +1,41 @@
+// `fast` without its pretrained table: it downloads nothing.
+(import 'base.libsonnet') + {
+  dataset_reader+: {
+    token_indexers: {
+      tokens: { type: 'words' },
+      characters: { type: 'spelling' },
+      gazetteer: { type: 'gazetteer' },
+    },
+  },
+  model: {
+    type: 'slot_gated',
+    embedder: {
+      token_embedders: {
+        tokens: { type: 'embedding', embedding_dim: 64 },
+        characters: { type: 'character_cnn', num_filters: 48 },
+        gazetteer: { type: 'gazetteer' },
+      },
+    },
+    encoder: { type: 'bilstm', hidden_size: 128 },
+    intent_attention: { type: 'max' },
+    intent_head: { sets: true },
+    slot_attention: { type: 'dot_product', hidden_dim: 64 },
+    gate: { type: 'scalar' },
+    slots_read_intent: true,
+    decoder: { type: 'crf', learn_transitions: false },
+    embedding_dropout: 0.3,
+    encoder_dropout: 0.3,
+  },
+  data_loader+: {
+    batch_size: 64,
+    epoch_size: { factor: 290, exponent: 0.4 },
+    swap_slots: 0.3,
+    word_dropout: 1.0,
+  },
+  trainer+: {
+    num_epochs: 10,
+    grad_norm: 5.0,
+    optimizer+: { lr: 0.006, weight_decay: 0.01 },
+    learning_rate_scheduler: { type: 'warmup_decay' },
+  },
+}

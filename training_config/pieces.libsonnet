@@ -1,0 +1,9 @@
+// Adds the frozen word-piece table of a Hugging Face encoder to a model's word vectors.
+function(name) {
+  dataset_reader+: { token_indexers+: { pieces: { type: 'word_pieces', pretrained_model: name } } },
+  model+: {
+    embedder+: {
+      token_embedders+: { pieces: { type: 'piece_table', pretrained_model: name, projection_dim: 96 } },
+    },
+  },
+}
