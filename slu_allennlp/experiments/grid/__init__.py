@@ -1,0 +1,1 @@
+"""`slu experiment`: from a file to planned runs, to stored results, to tables."""

@@ -1,0 +1,50 @@
+"""SHA-256 checksums that follow what a run reads, and not where it is kept."""
+
+import hashlib
+import json
+import os
+import re
+from dataclasses import asdict
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from slu_allennlp.core.errors import DataError
+from slu_allennlp.formats.data_paths import DataPath
+
+
+def checksum(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+
+
+def data_checksum(data_path: Any) -> str:
+    """Of the rows as read, so that line endings and the like do not matter."""
+    source = DataPath.of(data_path)
+    rows = [(u.text, u.intent, u.slots, u.words) for u in source.utterances()]
+    if not rows:
+        raise DataError(source.paths[0], f"it has too few sentences to fill {source.folds} folds")
+    return checksum([rows, asdict(source.resources())])
+
+
+def with_file_checksums(value: Any) -> Any:
+    """A config in which each path, as of word vectors or a teacher, is replaced by a checksum."""
+    if isinstance(value, dict):
+        return {key: with_file_checksums(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [with_file_checksums(item) for item in value]
+    # A bare word is a type's name, even if a file happens to share it.
+    if not isinstance(value, str) or not re.search(r"\w[./]|[./]\w", value):
+        return value
+    packed = re.fullmatch(r"\((.+)\)(#.+)", value)  # AllenNLP's `(ARCHIVE)#MEMBER`.
+    name, member = packed.groups() if packed else (value, "")
+    if not os.path.exists(name):
+        return value
+    path = Path(name).absolute()
+    files = sorted(filter(Path.is_file, path.iterdir() if path.is_dir() else [path]))
+    return checksum([_file_checksum(file, file.stat().st_mtime_ns) for file in files]) + member
+
+
+@cache
+def _file_checksum(path: Path, modified: int) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
