@@ -4,12 +4,15 @@ import hashlib
 import json
 import os
 import re
-from dataclasses import asdict
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from slu_allennlp.core.errors import DataError
+from slu_allennlp.core.splits import take_folds
+from slu_allennlp.core.utterance import Resources, Utterance
 from slu_allennlp.formats.data_paths import DataPath
 
 
@@ -17,13 +20,23 @@ def checksum(value: Any) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
 
 
-def data_checksum(data_path: Any) -> str:
-    """Of the rows as read, so that line endings and the like do not matter."""
-    source = DataPath.of(data_path)
-    rows = [(u.text, u.intent, u.slots, u.words) for u in source.utterances()]
-    if not rows:
-        raise DataError(source.paths[0], f"it has too few sentences to fill {source.folds} folds")
-    return checksum([rows, asdict(source.resources())])
+def data_checksums(partitions: Sequence[Mapping[str, Any]]) -> list[dict[str, str]]:
+    """Of each split's rows as read, so that line endings and the like do not matter."""
+    read: dict[str, tuple[list[Utterance], Resources]] = {}  # All folds of a file share a reading.
+
+    def of(data_path: Any) -> str:
+        source = DataPath.of(data_path)
+        key = repr(replace(source, take=[]))
+        if key not in read:
+            read[key] = list(replace(source, folds=1).utterances()), source.resources()
+        rows, resources = read[key]
+        if source.folds > 1:
+            rows = take_folds(rows, source.folds, source.take, source.seed)
+        if not rows:
+            raise DataError(source.paths[0], f"too few sentences to fill {source.folds} folds")
+        return checksum([[(u.text, u.intent, u.slots, u.words) for u in rows], asdict(resources)])
+
+    return [{split: of(path) for split, path in partition.items()} for partition in partitions]
 
 
 def with_file_checksums(value: Any) -> Any:

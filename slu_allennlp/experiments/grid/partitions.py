@@ -18,8 +18,8 @@ def partitions(data: DataSet, default_folds: Optional[int]) -> list[Partition]:
     """One partition, or in cross-validation one for each fold."""
     paths: Partition = {}
     if data.path:
-        found = formats.find_splits(data.path) or {"train": data.path}
-        paths = {split: str(path) for split, path in found.items()}
+        found = formats.find_splits(data.path)
+        paths = {split: str(path) for split, path in found.items()} or {"train": data.path}
     given = {split: getattr(data, split) for split in SPLITS if split in data.model_fields_set}
     paths |= given
     train = paths.get("train")

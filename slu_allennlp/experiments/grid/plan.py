@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from slu_allennlp.core.errors import SluError
-from slu_allennlp.experiments.grid.checksums import data_checksum
+from slu_allennlp.experiments.grid.checksums import data_checksums
 from slu_allennlp.experiments.grid.configs import load_config, with_overrides
 from slu_allennlp.experiments.grid.partitions import Partition, partitions
 from slu_allennlp.experiments.grid.runs import Run
@@ -46,10 +46,8 @@ def check_size(experiment: Experiment) -> None:
 def plan(experiment: Experiment, data: DataSet) -> list[Cell]:
     """Reads the data and the configs, so that their faults show before anything is trained."""
     with _blaming(f"data set {data.name!r}"):
-        folds = [
-            (partition, {split: data_checksum(path) for split, path in partition.items()})
-            for partition in partitions(data, experiment.folds)
-        ]
+        parts = partitions(data, experiment.folds)
+        folds = list(zip(parts, data_checksums(parts), strict=True))
         if any(checksums["test"] == checksums["train"] for _, checksums in folds):
             raise SluError("its test data is its training data")
     cells = []

@@ -9,6 +9,7 @@ from typing import Any
 
 from filelock import FileLock
 
+from slu_allennlp.core.errors import DataError
 from slu_allennlp.core.scores import Outcome
 from slu_allennlp.experiments.grid.checksums import checksum, with_file_checksums
 from slu_allennlp.experiments.grid.configs import SEED_KEYS
@@ -65,13 +66,13 @@ class Run:
         return FileLock(self.folder / "lock")
 
     def record(self) -> dict[str, Any]:
-        return json.loads(self.record_file.read_bytes())
+        return _read_json(self.record_file)
 
     def save_record(self, record: dict[str, Any]) -> None:
         write_whole(self.record_file, json.dumps(record, indent=2))
 
     def test_results(self) -> tuple[dict[str, float], list[Outcome]]:
-        results = json.loads(self.test_file.read_bytes())
+        results = _read_json(self.test_file)
         for row in results["outcomes"]:
             for key in ("gold_slots", "slots"):
                 row[key] = None if row[key] is None else frozenset(map(tuple, row[key]))
@@ -85,6 +86,13 @@ class Run:
             "outcomes": [outcome._asdict() for outcome in outcomes],
         }
         write_whole(self.test_file, json.dumps(results, default=sorted))
+
+
+def _read_json(path: Path) -> dict[str, Any]:
+    try:
+        return json.loads(path.read_bytes())
+    except ValueError:
+        raise DataError(str(path), "the file is damaged; delete it and run again") from None
 
 
 def write_whole(path: Path, text: str) -> None:

@@ -125,15 +125,15 @@ def _filled(lines: list[dict[str, str]]) -> list[list[str]]:
 
 
 def _score_cells(row: Row, metrics: Sequence[str]) -> dict[str, str]:
-    def cost(name: str, unit: float) -> str:
-        return f"{row.costs[name] / unit:,.1f}" if name in row.costs else ""
+    def cost(name: str, unit: float, decimals: int) -> str:
+        return f"{row.costs[name] / unit:,.{decimals}f}" if name in row.costs else ""
 
     return {
         "Config": f"{row.name} ({row.source})" if row.source else row.name,
         "Seeds": str(row.seeds or ""),
         **{TITLES[metric]: _estimate(row.scores.get(metric)) for metric in metrics},
-        "Training (s)": cost("wall_seconds", 1),
-        "Archive (MB)": cost("archive_bytes", 1e6),
+        "Training (s)": cost("wall_seconds", 1, 1),
+        "Archive (MB)": cost("archive_bytes", 1e6, 2),
         "Chosen on validation": row.chosen,
         "Unfinished runs": str(row.unfinished or ""),
     }

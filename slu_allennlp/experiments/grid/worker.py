@@ -19,7 +19,7 @@ from allennlp.version import VERSION
 from slu_allennlp import __version__
 from slu_allennlp.core.errors import SluError
 from slu_allennlp.core.scores import Scores
-from slu_allennlp.experiments.grid.checksums import data_checksum
+from slu_allennlp.experiments.grid.checksums import data_checksums
 from slu_allennlp.experiments.grid.runs import Run, write_whole
 from slu_allennlp.formats.data_paths import DataPath
 from slu_allennlp.predictors.archive import archive_parser, open_archive
@@ -28,24 +28,23 @@ _LIBRARIES = ("torch", "transformers", "numpy", "scipy", "scikit-learn")
 
 
 def complete(run: Run, packages: Sequence[str]) -> None:
-    """Do whatever of `run` is not done yet."""
+    """Train, unless the run has its model already, and score."""
     ours = [f"slu_allennlp.{name}" for name in ("data", "modules", "models", "training")]
     for package in (*ours, *packages):
         import_module_and_submodules(package)
-    for split, data_path in run.data.items():
-        if data_checksum(data_path) != run.checksums[split]:
-            raise SluError(f"the {split} data changed while the experiment ran; run it again")
-    if not run.record_file.exists():
+    if data_checksums([run.data]) != [run.checksums]:
+        raise SluError("the data changed while the experiment ran; run it again")
+    if not (run.record_file.exists() and run.archive.exists()):
         _train(run)
-    if not run.test_file.exists():
-        _score(run)
+    _score(run)
 
 
 def _train(run: Run) -> None:
     folder, begun = run.folder / "training", run.folder / "started.json"
     config = json.dumps(run.training_config, sort_keys=True)
     # AllenNLP recovers only under the very same config, and the data may have moved.
-    resumed = any(folder.glob("model_state_*.th")) and begun.read_text() == config
+    same = begun.exists() and begun.read_text() == config
+    resumed = same and any(folder.glob("model_state_*.th"))
     if not resumed and folder.exists():
         shutil.rmtree(folder)
     write_whole(begun, config)
