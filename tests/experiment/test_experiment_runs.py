@@ -4,7 +4,9 @@ import threading
 import time
 from pathlib import Path
 
-from slu_allennlp.experiments.grid.scheduler import visible_gpus
+import pytest
+
+from slu_allennlp.experiments.grid import scheduler
 
 GATED = {"config": "slot_gated", "overrides": {"trainer.num_epochs": 2}}
 
@@ -76,7 +78,10 @@ def test_a_killed_run_resumes_to_the_same_answers(lab, capsys, monkeypatch):
     assert killed.test_results() == unbroken.test_results()
 
 
-def test_a_run_that_another_command_holds_is_awaited_and_not_repeated(lab):
+@pytest.mark.parametrize("lost_race", [False, True])
+def test_a_run_that_another_command_holds_is_left_to_it(lab, monkeypatch, lost_race):
+    if lost_race:  # The run looked free, and was taken before its process started.
+        monkeypatch.setattr(scheduler, "_is_free", lambda run: True)
     held, free = lab.write(configs=["keyword"], seeds=[1, 2]).runs()
     command = threading.Thread(target=lab.run, args=["--jobs", "1"])
     with held.lock():
@@ -84,7 +89,7 @@ def test_a_run_that_another_command_holds_is_awaited_and_not_repeated(lab):
         deadline = time.monotonic() + 120
         while not free.finished and time.monotonic() < deadline:
             time.sleep(0.05)
-        assert command.is_alive()
+        assert free.finished and command.is_alive()
         held.save_record(free.record())
         held.save_test_results(*free.test_results())
     command.join()
@@ -95,7 +100,7 @@ def test_a_run_that_another_command_holds_is_awaited_and_not_repeated(lab):
 def test_each_run_sees_a_gpu_of_its_own(lab, monkeypatch):
     Path("witness.py").write_text(GPU_WITNESS)
     monkeypatch.syspath_prepend(".")
-    assert visible_gpus() == []
+    assert scheduler.visible_gpus() == []
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "98,99")  # No such devices, so the CPU trains.
     assert lab.write(configs=["keyword"], seeds=[1, 2]).run("--include-package", "witness") == 0
     assert sorted(path.name for path in Path().glob("saw-*")) == ["saw-98", "saw-99"]

@@ -22,6 +22,7 @@ from slu_allennlp.experiments.grid.runs import Run
 # Imported once, by the server that every run is forked from. Optimizers import `_dynamo`.
 _PRELOADED = [f"{__package__}.worker", "torch._dynamo"]
 _ERROR_FILE = "error.txt"
+_TAKEN = os.EX_TEMPFAIL  # The status of a process that another command beat to its run.
 
 
 class _Job(NamedTuple):
@@ -81,7 +82,6 @@ def _results(
                 process = context.Process(target=_work, args=(run, gpu, packages))
                 process.start()
                 running[seat] = _Job(run, process, time.monotonic())
-                _say(f"started {run.label}: {run.log}")
             if not running and not waiting:
                 _say("waiting for runs that another command is training")
             waiting = not running
@@ -89,7 +89,10 @@ def _results(
             for seat, job in list(running.items()):
                 if not job.process.is_alive():
                     del running[seat]
-                    yield job.run, time.monotonic() - job.started, _error(job)
+                    if job.process.exitcode == _TAKEN:
+                        pending.append(job.run)
+                    else:
+                        yield job.run, time.monotonic() - job.started, _error(job)
     finally:
         for job in running.values():
             job.process.kill()
@@ -119,9 +122,14 @@ def _work(run: Run, gpu: Optional[str], packages: Sequence[str]) -> None:
     threading.Thread(target=_end_with_command, daemon=True).start()
     if gpu is not None:
         os.environ["CUDA_VISIBLE_DEVICES"] = gpu
-    with run.lock(), run.log.open("a") as log:
+    try:
+        held = run.lock().acquire(blocking=False)
+    except Timeout:
+        sys.exit(_TAKEN)
+    with held, run.log.open("a") as log:
         if run.finished:
             return
+        _say(f"started {run.label}: {run.log}")
         for descriptor in (1, 2):
             os.dup2(log.fileno(), descriptor)
         (run.folder / _ERROR_FILE).unlink(missing_ok=True)

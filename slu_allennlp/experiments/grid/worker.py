@@ -6,6 +6,7 @@ import platform
 import resource
 import shutil
 import sys
+import threading
 import time
 from collections.abc import Sequence
 from importlib.metadata import version
@@ -15,6 +16,7 @@ from allennlp.commands import train
 from allennlp.common import Params
 from allennlp.common.util import import_module_and_submodules
 from allennlp.version import VERSION
+from tqdm import tqdm
 
 from slu_allennlp import __version__
 from slu_allennlp.core.errors import SluError
@@ -29,6 +31,7 @@ _LIBRARIES = ("torch", "transformers", "numpy", "scipy", "scikit-learn")
 
 def complete(run: Run, packages: Sequence[str]) -> None:
     """Train, unless the run has its model already, and score."""
+    tqdm.set_lock(threading.RLock())  # Its own lock is a semaphore, which a killed run would leak.
     ours = [f"slu_allennlp.{name}" for name in ("data", "modules", "models", "training")]
     for package in (*ours, *packages):
         import_module_and_submodules(package)
