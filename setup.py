@@ -30,7 +30,10 @@ SERVING = [
 ]
 TRAINING = [
     "jinja2>=3.1",
+    "joblib>=1.4",
+    "more-itertools",
     "onnx>=1.17",
+    "pydantic>=2",
     "scikit-learn>=1.5",
     "scipy>=1.13",
     "torch>=2.7,<2.15",  # Export needs the TorchScript-based ONNX exporter.
@@ -46,7 +49,6 @@ TRAINING = [
     "huggingface-hub<1",
     "jsonnet>=0.20",
     "lmdb",
-    "more-itertools",
     "nltk",
     "pytest",
     "requests",

@@ -3,11 +3,19 @@ local encoder = 'google-bert/bert-base-uncased';
 
 (import 'base.libsonnet') + {
   dataset_reader+: {
-    token_indexers: { context: { type: 'pieces_in_context', pretrained_model: encoder } },
+    token_indexers: {
+      context: { type: 'pieces_in_context', pretrained_model: encoder },
+      gazetteer: { type: 'gazetteer' },
+    },
   },
   model: {
     type: 'slot_gated',
-    embedder: { token_embedders: { context: { type: 'transformer', pretrained_model: encoder } } },
+    embedder: {
+      token_embedders: {
+        context: { type: 'transformer', pretrained_model: encoder },
+        gazetteer: { type: 'gazetteer' },
+      },
+    },
     encoder: { type: 'pass_through' },
     intent_attention: { type: 'max' },
     intent_head: { sets: true },
@@ -17,7 +25,7 @@ local encoder = 'google-bert/bert-base-uncased';
     decoder: { type: 'crf', learn_transitions: false },
     encoder_dropout: 0.1,
   },
-  data_loader+: { batch_size: 32, epoch_size: { factor: 290, exponent: 0.4 }, swap_slots: 0.2 },
+  data_loader+: { batch_size: 32, epoch_size: { factor: 290, exponent: 0.4 }, swap_slots: 0.4 },
   trainer+: {
     num_epochs: 3,
     grad_norm: 5.0,

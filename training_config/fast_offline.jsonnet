@@ -4,23 +4,23 @@
     token_indexers: {
       tokens: { type: 'words' },
       characters: { type: 'spelling' },
-      gazetteer: { type: 'gazetteer' },
+      gazetteer: { type: 'gazetteer', min_slot_count: 2 },
     },
   },
   model: {
     type: 'slot_gated',
     embedder: {
       token_embedders: {
-        tokens: { type: 'embedding', embedding_dim: 64 },
-        characters: { type: 'character_cnn', num_filters: 48 },
+        tokens: { type: 'embedding', embedding_dim: 32 },
+        characters: { type: 'character_cnn', num_filters: 32 },
         gazetteer: { type: 'gazetteer' },
       },
     },
-    encoder: { type: 'bilstm', hidden_size: 128 },
+    encoder: { type: 'bilstm', hidden_size: 96 },
     intent_attention: { type: 'max' },
     intent_head: { sets: true },
-    slot_attention: { type: 'dot_product', hidden_dim: 64 },
-    gate: { type: 'scalar' },
+    slot_attention: { type: 'dot_product', hidden_dim: 32 },
+    gate: { type: 'scalar', normalise: true },
     slots_read_intent: true,
     decoder: { type: 'crf', learn_transitions: false },
     embedding_dropout: 0.3,
@@ -29,7 +29,7 @@
   data_loader+: {
     batch_size: 64,
     epoch_size: { factor: 290, exponent: 0.4 },
-    swap_slots: 0.3,
+    swap_slots: 0.6,
     word_dropout: 1.0,
   },
   trainer+: {

@@ -27,9 +27,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="ORIGIN",
         help="let web pages at this origin read replies; may be repeated",
     )
-    parser.add_argument(
-        "--h11", action="store_true", help="a slower HTTP parser, for clients that ask for HTTP/2"
-    )
 
 
 def run(args: argparse.Namespace) -> None:
@@ -39,4 +36,4 @@ def run(args: argparse.Namespace) -> None:
         if args.token is None and not ip_address(listener.getsockname()[0]).is_loopback:
             print("warning: other machines can call this server; set SLU_TOKEN", file=sys.stderr)
         print(f"Serving {name} at {url_of(listener)}", flush=True)
-        create_server(app, args.h11).run([listener])
+        create_server(app).run([listener])

@@ -53,7 +53,7 @@ class DistillingReader(SluReader):
 
 
 def _drop_word(text: str, generator: random.Random) -> str:
-    """Half the time. It makes sentences that no rule could label, which is what a teacher is for."""
+    """Half the time. No rule could label the result, which is what a teacher is for."""
     words = text.split()
     if len(words) > 3 and generator.random() < 0.5:
         del words[generator.randrange(len(words))]

@@ -139,7 +139,7 @@ class SluLoader(DataLoader):
         return steps
 
     def _drop_rates_of(self, words: Words) -> torch.Tensor:
-        """Rare words turn unknown most often, as it is rare words that training will have missed."""
+        """Rare words turn unknown most often, being most like the words that training missed."""
         counts = torch.zeros(len(words.vocabulary))
         for start in range(0, len(self._sentences), 1024):
             ids = torch.from_numpy(words(self._sentences[start : start + 1024])["tokens"])

@@ -1,4 +1,4 @@
-"""`slu export`: an archive becomes a folder that runs without torch, checked against the archive."""
+"""An archive becomes a folder that runs without torch, checked against the archive."""
 
 import logging
 import random

@@ -7,6 +7,7 @@ import torch
 from allennlp.common import Registrable
 from allennlp.data import Vocabulary
 
+from slu_allennlp.core.errors import SluError
 from slu_allennlp.core.utterance import intent_label, intent_set
 from slu_allennlp.data.assets import entries
 from slu_allennlp.data.vocabulary import INTENTS

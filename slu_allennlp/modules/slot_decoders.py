@@ -82,7 +82,7 @@ class CrfDecoder(SlotDecoder):
         return (partition - gold_moves + (1 + self._word_loss) * word_losses).mean()
 
     def _log_partition(self, scores: torch.Tensor, tagged: torch.Tensor) -> torch.Tensor:
-        """The forward algorithm on rescaled probabilities: a matrix product a word, no logsumexp."""
+        """The forward algorithm on rescaled probabilities, so one matrix product a word."""
         moves = self.transitions.exp() * self._allowed
         totals = []
         with torch.autocast(scores.device.type, enabled=False):

@@ -74,7 +74,7 @@ class SoftmaxLoss(SimilarityLoss):
 
 @SimilarityLoss.register("margin")
 class MarginLoss(SimilarityLoss):
-    """Hinges on cosines. With `sum_negatives`, every wrong label counts and not just the nearest."""
+    """Hinges on cosines. With `sum_negatives`, every wrong label counts, not just the nearest."""
 
     cosine = True
 

@@ -21,9 +21,9 @@ def serve(parser):
     """Starts a real server on a free loopback port, and returns a client of it."""
     with ExitStack() as stack:
 
-        def start(h11=False, **options):
+        def start(**options):
             listener = stack.enter_context(listen("127.0.0.1", 0))
-            server = create_server(create_app(parser, **options), h11)
+            server = create_server(create_app(parser, **options))
             thread = threading.Thread(target=server.run, args=[[listener]])
             client = httpx.Client(base_url=url_of(listener), trust_env=False, timeout=30)
             thread.start()

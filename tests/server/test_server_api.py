@@ -74,8 +74,8 @@ def test_malformed_requests_are_told_why(client):
 
 def test_a_client_that_asks_for_http_2(serve):
     request = {"json": "hi", "headers": {"Connection": "Upgrade", "Upgrade": "h2c"}}
-    assert serve(h11=True).post(PARSE, **request).json()["text"] == "hi"
-    assert_refused(serve().post(PARSE, **request), 400, "--h11")
+    client = serve()
+    assert [client.post(PARSE, **request).json()["text"] for _ in range(2)] == ["hi", "hi"]
 
 
 def test_limits_are_exact(client):

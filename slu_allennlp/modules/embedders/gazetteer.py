@@ -6,20 +6,20 @@ from allennlp.modules import TokenEmbedder
 
 from slu_allennlp.data.indexers import stored_feature
 
-# A match is one number among hundreds of others, and at 1 it would take long to be noticed.
-_STRENGTH = 4.0
-
 
 @TokenEmbedder.register("gazetteer")
 class GazetteerEmbedder(TokenEmbedder):
-    """Reads the `gazetteer` indexer."""
+    """Reads the `gazetteer` indexer: the sum of a learned vector for each of a word's marks."""
 
-    def __init__(self, vocab: Vocabulary, vocab_namespace: str = "gazetteer") -> None:
+    def __init__(
+        self, vocab: Vocabulary, embedding_dim: int = 32, vocab_namespace: str = "gazetteer"
+    ) -> None:
         super().__init__()
-        self._size = stored_feature(vocab, vocab_namespace).size
+        marks = stored_feature(vocab, vocab_namespace).size
+        self.weight = torch.nn.Parameter(0.5 * torch.randn(marks, embedding_dim))
 
     def get_output_dim(self) -> int:
-        return self._size
+        return self.weight.size(1)
 
     def forward(self, marks: torch.Tensor) -> torch.Tensor:
-        return marks * _STRENGTH
+        return marks @ self.weight

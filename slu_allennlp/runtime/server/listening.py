@@ -4,6 +4,8 @@ import socket
 
 import uvicorn
 from starlette.types import ASGIApp
+from uvicorn.protocols.http.h11_impl import H11Protocol
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from slu_allennlp.core.errors import SluError
 from slu_allennlp.runtime.server.limits import SHUTDOWN_SECONDS
@@ -26,10 +28,25 @@ def url_of(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-def create_server(app: ASGIApp, h11: bool = False) -> uvicorn.Server:
+class _Http(HttpToolsProtocol):
+    """httptools is the fast parser, but drops the body of a request that offers to upgrade to
+    HTTP/2, as Java's client does by default. A connection that starts so is handed to h11."""
+
+    def data_received(self, data: bytes) -> None:
+        if self.cycle is not None or b"\r\nupgrade:" not in data.lower():
+            return super().data_received(data)
+        self.connections.discard(self)
+        self._unset_keepalive_if_required()
+        slower = H11Protocol(self.config, self.server_state, self.app_state, self.loop)
+        self.transport.set_protocol(slower)
+        slower.connection_made(self.transport)
+        slower.data_received(data)
+
+
+def create_server(app: ASGIApp) -> uvicorn.Server:
     config = uvicorn.Config(
         app,
-        http="h11" if h11 else "auto",
+        http=_Http,
         access_log=False,  # It would hold the token, which may be in the address.
         log_level="warning",
         ws="none",

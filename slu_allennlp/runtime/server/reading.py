@@ -18,8 +18,8 @@ async def read_json(request: Request) -> Any:
     if request.method != "POST":
         return None
     body = await _read_body(request)
-    if not body and "upgrade" in request.headers:  # The fast HTTP parser drops such a body.
-        raise SluError("upgrades are not supported; use HTTP/1.1, or start the server with --h11")
+    if not body and "upgrade" in request.headers:  # See `listening.py`.
+        raise SluError("a connection cannot ask for an upgrade part-way; open a new one")
     if not body:
         raise SluError("the body is empty; send JSON")
     try:

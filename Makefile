@@ -1,0 +1,31 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN = $(VENV)/bin
+PLUGIN = --include-package slu_allennlp
+RUN = runs/assistant
+DATA ?= fixtures/assistant
+
+.PHONY: install train test lint benchmark
+
+install: $(VENV)/installed
+
+$(VENV)/installed: setup.py pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet --editable '.[test,benchmark]'
+	touch $@
+
+train: install
+	$(BIN)/allennlp train training_config/fast_offline.jsonnet -s $(RUN) --force $(PLUGIN)
+	$(BIN)/allennlp evaluate $(RUN)/model.tar.gz fixtures/assistant/test $(PLUGIN)
+	$(BIN)/slu parse $(RUN)/model.tar.gz 'Play Adele on Spotify'
+
+test: install
+	$(BIN)/pytest
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+benchmark: install
+	$(BIN)/python -m benchmarks.compare '$(DATA)' $(OPTIONS)

@@ -1,0 +1,1 @@
+"""Side-by-side speed measurements. They are not part of the installed package."""

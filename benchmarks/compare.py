@@ -1,0 +1,134 @@
+"""`make benchmark DATA=FOLDER`: our presets and their peers, one after another on the same data.
+
+Training is the whole command on every core. Serving is from text to answer on one thread.
+"""
+
+import argparse
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+from slu_allennlp import formats
+from slu_allennlp.formats.presets import config_for
+
+PEERS = {"crfsuite": "CRFsuite + SVM", "spacy": "spaCy", "bert": "BERT-base, int8 ONNX"}
+_BIN = Path(sys.executable).parent
+_ONE_THREAD = {
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "TOKENIZERS_PARALLELISM": "false",
+}
+# Key, heading and format.
+_COLUMNS = [
+    ("intent_accuracy", "intent", "{:.1%}"),
+    ("slot_f1", "slot F1", "{:.1%}"),
+    ("frame_accuracy", "frame", "{:.1%}"),
+    ("training_seconds", "training s", "{:,.0f}"),
+    ("training_mb", "training MB", "{:,.0f}"),
+    ("latency_ms", "latency ms", "{:.3f}"),
+    ("per_second", "sentences/s", "{:,.0f}"),
+    ("start_seconds", "start s", "{:.2f}"),
+    ("serving_mb", "serving MB", "{:,.0f}"),
+    ("size_mb", "size MB", "{:.1f}"),
+]
+
+
+def _run(command: list, folder: Path, environment: dict[str, str]) -> dict[str, float]:
+    started = time.perf_counter()
+    with open(folder / "log.txt", "a") as log:
+        process = subprocess.Popen(command, stdout=log, stderr=log, env=os.environ | environment)
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"{folder.name} failed; see {folder / 'log.txt'}")
+    return {
+        "training_seconds": time.perf_counter() - started,
+        "training_mb": usage.ru_maxrss / 1024,
+    }
+
+
+def _work(action: str, system: str, data: str, folder: Path) -> dict[str, Any]:
+    command = [sys.executable, "-m", "benchmarks.worker", action, system, data, folder]
+    cost = _run(command, folder, _ONE_THREAD if action == "serve" else {})
+    result = json.loads((folder / f"{action}.json").read_text())
+    return cost | result if action == "train" else result
+
+
+def _fresh(folder: Path) -> Path:
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    return folder
+
+
+def _size(folder: Path) -> dict[str, float]:
+    return {"size_mb": sum(p.stat().st_size for p in folder.rglob("*") if p.is_file()) / 1e6}
+
+
+def measure_preset(preset: str, data: str, output: Path) -> dict[str, dict]:
+    run = _fresh(output / preset)
+    (run / "config.jsonnet").write_text(config_for(data, preset), encoding="utf-8")
+    train = [_BIN / "allennlp", "train", run / "config.jsonnet", "-s", run / "run"]
+    cost = _run([*train, "--include-package", "slu_allennlp"], run, {})
+    rows = {}
+    for name, options in ((preset, []), (f"{preset}, int8", ["--int8"])):
+        folder = _fresh(run / ("int8" if options else "float"))
+        export = [_BIN / "slu", "export", run / "run" / "model.tar.gz", folder / "export"]
+        _run([*export, *options], folder, {})
+        rows[name] = cost | _work("serve", preset, data, folder) | _size(folder / "export")
+    return rows
+
+
+def measure_peer(peer: str, data: str, output: Path) -> dict[str, Any]:
+    folder = _fresh(output / peer)
+    return _work("train", peer, data, folder) | _work("serve", peer, data, folder) | _size(folder)
+
+
+def _print_table(headings: list[str], rows: list[list[str]]) -> None:
+    for cells in (headings, ["---"] * len(headings), *rows):
+        print("| " + " | ".join(cells) + " |")
+    print()
+
+
+def report(ours: dict[str, dict], theirs: dict[str, dict]) -> None:
+    rows = []
+    for name, result in (ours | theirs).items():
+        cells = {k: form.format(result[k]) if k in result else "" for k, _, form in _COLUMNS}
+        cells["training_seconds"] += " (estimate)" if result.get("estimated") else ""
+        rows.append([name, *cells.values()])
+    _print_table(["", *(heading for _, heading, _ in _COLUMNS)], rows)
+
+    def ratios(a: dict, b: dict) -> list[str]:
+        times = [b[key] / a[key] for key in ("training_seconds", "latency_ms", "serving_mb")]
+        return [f"{ratio:.1f}x" for ratio in (*times, a["per_second"] / b["per_second"])]
+
+    _print_table(
+        ["Times better (under 1 is worse)", "training", "latency", "serving memory", "throughput"],
+        [[f"{a} against {b}", *ratios(ours[a], theirs[b])] for a in ours for b in theirs],
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", help="a folder with train, valid and test splits")
+    parser.add_argument("--presets", nargs="*", default=["fast", "fast_offline", "slot_gated"])
+    parser.add_argument("--peers", nargs="*", choices=PEERS, default=list(PEERS))
+    args = parser.parse_args()
+    if len(formats.find_splits(args.data)) < 3:
+        sys.exit(f"{args.data} must hold train, valid and test splits")
+    output = Path("runs", "benchmark")
+    ours, theirs = {}, {}
+    for preset in args.presets:
+        print(f"measuring {preset}", file=sys.stderr)
+        ours |= measure_preset(preset, args.data, output)
+    for peer in args.peers:
+        print(f"measuring {peer}", file=sys.stderr)
+        theirs[PEERS[peer]] = measure_peer(peer, args.data, output)
+    report(ours, theirs)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,87 @@
+import json
+import shutil
+import sys
+
+import pytest
+
+import slu_allennlp
+from slu_allennlp.core.errors import SluError
+from slu_allennlp.experiments import export as exporting
+from tests.runs import ROOT, assert_same_replies, run, train
+
+
+@pytest.fixture(scope="module")
+def archive(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("exported")
+    train(folder, "fast_offline")
+    exporting.export(folder / "run" / "model.tar.gz", folder / "export")
+    return folder / "run" / "model.tar.gz"
+
+
+@pytest.fixture
+def folder(archive, tmp_path):
+    return shutil.copytree(archive.parent.parent / "export", tmp_path / "export")
+
+
+def test_the_runtime_imports_neither_torch_nor_allennlp(folder):
+    script = (
+        "import sys, slu_allennlp, slu_allennlp.cli.serve, slu_allennlp.cli.parse\n"
+        "print(slu_allennlp.load(sys.argv[1]).parse('play adele')['intent']['name'],"
+        " {'torch', 'allennlp', 'transformers'} & set(sys.modules))"
+    )
+    assert (
+        run(sys.executable.rpartition("/")[2], "-c", script, folder).stdout == "PlayMusic set()\n"
+    )
+
+
+def test_the_card(folder):
+    card = slu_allennlp.load(folder).card
+    assert card["data"]["training_sentences"] == 36
+    assert card["scores"]["frame_accuracy"] == card["export"]["scores"]["frame_accuracy"]
+    assert card["config"]["model"]["type"] == "slot_gated"
+
+
+def test_int8_is_smaller_and_reports_its_scores(archive, folder, tmp_path):
+    summary = exporting.export(archive, tmp_path / "int8", int8=True)
+    assert summary["int8_scores"]["intent_accuracy"] > 0.8
+    sizes = [(path / "model.onnx").stat().st_size for path in (tmp_path / "int8", folder)]
+    assert sizes[0] < sizes[1] / 2
+
+
+@pytest.mark.parametrize("name", ["model.onnx", "vocabulary.json", "card.json", "manifest.json"])
+def test_damage_is_reported(folder, name):
+    (folder / name).write_bytes((folder / name).read_bytes()[:-9])
+    with pytest.raises(SluError, match="damaged"):
+        slu_allennlp.load(folder)
+
+
+def test_a_newer_format_is_refused(folder):
+    (folder / "manifest.json").write_text('{"format_version": 2}')
+    with pytest.raises(SluError, match="upgrade"):
+        slu_allennlp.load(folder)
+
+
+def test_nothing_is_overwritten_unasked(archive, folder):
+    with pytest.raises(SluError, match="--force"):
+        exporting.export(archive, folder)
+
+
+def test_a_graph_that_answers_differently_leaves_nothing(archive, tmp_path, monkeypatch):
+    write_graph = exporting.write_graph
+
+    def write_wrong_graph(model, *arguments):
+        model.temperature.mul_(9)
+        write_graph(model, *arguments)
+
+    monkeypatch.setattr(exporting, "write_graph", write_wrong_graph)
+    with pytest.raises(SluError, match="differently"):
+        exporting.export(archive, tmp_path / "export")
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("name", ["model.tar.gz", "export"])
+def test_stored_models_of_format_1_still_answer_the_same(name):
+    stored = ROOT / "fixtures" / "stored" / "format_1"
+    expected = json.loads((stored / "replies.json").read_text(encoding="utf-8"))
+    found = slu_allennlp.load(stored / name).parse_batch([reply["text"] for reply in expected])
+    assert_same_replies(found, expected)

@@ -1,0 +1,31 @@
+"""The install for serving, in a real, empty environment."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+from tests.runs import ROOT
+
+
+def test_it_parses_without_torch_or_allennlp(tmp_path):
+    source, tools = tmp_path / "source", tmp_path / "venv" / "bin"
+    for folder in ("slu_allennlp", "training_config"):
+        shutil.copytree(ROOT / folder, source / folder)
+    for file in ("setup.py", "pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy(ROOT / file, source)
+
+    def output(*command):
+        environment = os.environ | {"SLU_SERVING_ONLY": "1"}
+        return subprocess.check_output(command, env=environment, cwd=tmp_path, text=True)
+
+    output(sys.executable, "-m", "venv", tools.parent)
+    output(tools / "pip", "install", "--quiet", "--no-compile", source)
+    output(tools / "pip", "check")
+    assert not list(tools.parent.glob("lib/*/site-packages/torch"))
+    assert not list(tools.parent.glob("lib/*/site-packages/allennlp"))
+    export = ROOT / "fixtures" / "stored" / "format_1" / "export"
+    reply = json.loads(output(tools / "slu", "parse", export, "Play Adele on Spotify"))
+    assert reply["intent"]["name"] == "PlayMusic"
+    assert "--port" in output(tools / "slu", "serve", "--help")
