@@ -4,21 +4,22 @@
     token_indexers: {
       tokens: { type: 'words' },
       characters: { type: 'spelling' },
-      gazetteer: { type: 'gazetteer', min_slot_count: 2 },
+      gazetteer: { type: 'gazetteer' },
     },
   },
   model: {
     type: 'slot_gated',
     embedder: {
       token_embedders: {
-        tokens: { type: 'embedding', embedding_dim: 32 },
+        tokens: { type: 'embedding', embedding_dim: 48 },
         characters: { type: 'character_cnn', num_filters: 32 },
-        gazetteer: { type: 'gazetteer' },
+        gazetteer: { type: 'gazetteer', embedding_dim: 16 },
       },
     },
     encoder: { type: 'bilstm', hidden_size: 96 },
     intent_attention: { type: 'max' },
-    intent_head: { sets: true },
+    intent_head: { sets: true, dropout: 0.2 },
+    intent_loss_weight: 3,
     slot_attention: { type: 'dot_product', hidden_dim: 32 },
     gate: { type: 'scalar', normalise: true },
     slots_read_intent: true,
@@ -28,14 +29,14 @@
   },
   data_loader+: {
     batch_size: 64,
-    epoch_size: { factor: 290, exponent: 0.4 },
+    epoch_size: { factor: 450, exponent: 0.4 },
     swap_slots: 0.6,
     word_dropout: 1.0,
   },
   trainer+: {
     num_epochs: 10,
     grad_norm: 5.0,
-    optimizer+: { lr: 0.006, weight_decay: 0.01 },
+    optimizer+: { lr: 0.006, weight_decay: 0.05 },
     learning_rate_scheduler: { type: 'warmup_decay' },
   },
 }

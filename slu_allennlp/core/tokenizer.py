@@ -83,28 +83,35 @@ class Tokenizer:
 
     `cuts` holds the words that slots usually start or end inside (`[pizza](food)s`).
     `closing_marks` are those that training saw often. Others are hidden from the network, which
-    would otherwise take an unfamiliar final `?` for the end of a name.
+    would otherwise take an unfamiliar final `?` for the end of a name. `endings` are the
+    exceptions: words whose mark was part of a slot (`[Help!](album)`).
     """
 
     lowercase: bool = True
     cuts: dict[str, list[int]] = field(default_factory=dict)
     closing_marks: str = ""
+    endings: list[str] = field(default_factory=list)
 
     @classmethod
     def fit(cls, utterances: Sequence[Utterance], lowercase: bool = True) -> "Tokenizer":
         seen: Counter[str] = Counter()
         marked: Counter[tuple[str, tuple[int, ...]]] = Counter()
         closing: Counter[str] = Counter()
+        endings: set[str] = set()
         for utterance in utterances:
             text, spans = utterance.text, token_spans(utterance)
             tokens = [text[start:end].lower() for start, end in spans]
             seen.update(tokens)
-            closing.update(_CLOSING_MARKS.intersection(tokens[-1:]))
+            if tokens and tokens[-1] in _CLOSING_MARKS:
+                closing[tokens[-1]] += 1
+                if utterance.slots and utterance.slots[-1].end == spans[-1][1]:
+                    endings.add("".join(tokens[-2:]))
             for (start, end), offsets in _marked_cuts(utterance, spans).items():
                 marked[text[start:end].lower(), tuple(offsets)] += 1
         cuts = {word: list(at) for (word, at), count in marked.items() if 2 * count >= seen[word]}
         often = _CLOSING_MARK_SHARE * len(utterances)
-        return cls(lowercase, cuts, "".join(sorted(m for m in closing if closing[m] >= often)))
+        marks = "".join(sorted(mark for mark in closing if closing[mark] >= often))
+        return cls(lowercase, cuts, marks, sorted(e for e in endings if e[-1] not in marks))
 
     def __call__(self, utterance: Utterance, training: bool = False) -> Sentence:
         """Only in `training` do the gold slots add cuts: in a test that would give them away."""
@@ -123,7 +130,7 @@ class Tokenizer:
             words = [text[start:end] for start, end in spans]
         else:
             words = [self.normalise(text[start:end]) for start, end in spans]
-        while len(words) > 1 and self._is_hidden(text[slice(*spans[len(words) - 1])]):
+        while len(words) > 1 and self._is_hidden(text, spans, len(words) - 1):
             words.pop()
         return Sentence(utterance, spans, words)
 
@@ -135,5 +142,8 @@ class Tokenizer:
         token = unicodedata.normalize("NFKC", token.encode(errors="replace").decode())
         return (token.lower() if self.lowercase else token).replace("’", "'")
 
-    def _is_hidden(self, token: str) -> bool:
-        return token in _CLOSING_MARKS and token not in self.closing_marks
+    def _is_hidden(self, text: str, spans: list[Span], position: int) -> bool:
+        token = text[slice(*spans[position])]
+        if token not in _CLOSING_MARKS or token in self.closing_marks:
+            return False
+        return text[slice(*spans[position - 1])].lower() + token not in self.endings

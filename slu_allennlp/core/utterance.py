@@ -102,8 +102,11 @@ def locate_words(text: str, words: Iterable[str]) -> list[Span]:
 
 
 def intent_set(label: Optional[str]) -> frozenset[str]:
-    """`a#b` and `b#a` are the same two intents."""
-    return frozenset(filter(None, label.split(INTENT_SEPARATOR))) if label else frozenset()
+    """`a#b` and `b#a` are the same two intents, and `c#` is one."""
+    if not label:
+        return frozenset()
+    parts = label.split(INTENT_SEPARATOR)
+    return frozenset(parts if all(parts) else [label])
 
 
 def intent_label(intents: Iterable[str]) -> str:

@@ -20,8 +20,6 @@ logger = logging.getLogger(__name__)
 class DistillingReader(SluReader):
     """Yields the labelled rows, then `unlabelled` text and `copies` altered copies of each row,
     as the `teacher` (an archive or an export) labels them.
-
-    Only training reads through it, so the config needs a plain `validation_dataset_reader`.
     """
 
     def __init__(

@@ -1,6 +1,7 @@
 """What all our models share: batches in, scores out, and the metrics of the decoded replies."""
 
 import json
+import pickle
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Optional
@@ -134,7 +135,10 @@ class SluModel(Model):
     @classmethod
     def _load(cls, config: Params, serialization_dir: str, *args: Any, **kwargs: Any) -> Model:
         _forget_pretrained_models(config["model"].params)
-        model = super()._load(config, serialization_dir, *args, **kwargs)
+        try:
+            model = super()._load(config, serialization_dir, *args, **kwargs)
+        except (pickle.UnpicklingError, EOFError) as error:
+            raise SluError("the model's weights are damaged, or hold more than tensors") from error
         if (record := Path(serialization_dir, RECORD)).exists():
             model.training_record = json.loads(record.read_text())
         return model

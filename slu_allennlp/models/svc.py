@@ -1,7 +1,7 @@
 """A linear support-vector classifier over any sentence vectors."""
 
 from collections.abc import Iterable
-from typing import Optional
+from typing import Any, Optional
 
 import numpy as np
 import torch
@@ -35,7 +35,7 @@ class SupportVectorClassifier(SluModel):
     ) -> None:
         super().__init__(vocab, fallback)
         self.labels = required_intents(vocab)
-        self.vectors = torch.nn.ModuleDict(vectors)
+        self.vectors: Any = torch.nn.ModuleDict(vectors)
         self._choices = c or [1, 2, 5, 10, 20, 100]
         self._multi_class = multi_class
         intents = len(self.labels.names)

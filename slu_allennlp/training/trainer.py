@@ -1,6 +1,7 @@
 """AllenNLP's trainer, made repeatable and quiet, and a trainer for models that are fitted once."""
 
 import inspect
+import logging
 import os
 import time
 from typing import Any, Optional
@@ -16,6 +17,8 @@ from slu_allennlp.models.base import SluModel
 from slu_allennlp.training.checkpointer import WholeCheckpointer
 from slu_allennlp.training.files import save_whole
 from slu_allennlp.training.terminal import print_scores
+
+logger = logging.getLogger(__name__)
 
 
 class _TieBreakingTracker(MetricTracker):
@@ -99,7 +102,7 @@ class FitOnceTrainer(Trainer):
 
 
 def _check_validation(training: DataLoader, validation: Optional[DataLoader]) -> None:
-    """Stops a run whose checkpoint would be chosen on data that says nothing about it."""
+    """The checkpoint should not be chosen on data that says nothing about it."""
     if not isinstance(training, SluLoader) or not isinstance(validation, SluLoader):
         return
 
@@ -108,8 +111,11 @@ def _check_validation(training: DataLoader, validation: Optional[DataLoader]) ->
         return ({u.intent for u in loader.utterances} | slots) - {None}
 
     checked = labels(validation)
-    if 2 * len(checked & labels(training)) < max(len(checked), 1):
-        raise SluError(
-            f"most labels of the validation data ({validation.utterances[0].where}) are not in "
-            "the training data, or it has none. Set validation_data_path to match, or to null"
+    if not checked:
+        raise SluError("the validation data has no labels: change validation_data_path, or null it")
+    if unseen := sorted(map(str, checked - labels(training))):
+        logger.warning(
+            "%d of the validation data's %d labels, such as %r, are not in the training data and "
+            "will count as errors.",
+            *(len(unseen), len(checked), unseen[0]),
         )

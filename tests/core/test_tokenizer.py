@@ -67,6 +67,12 @@ def test_a_closing_mark_is_hidden_unless_training_had_it():
     assert Tokenizer.fit([Utterance("is it?")]).words("Is it?!") == ["is", "it", "?"]
 
 
+def test_a_closing_mark_inside_a_slot_is_kept():
+    rows = [Utterance("play Help!", slots=(Slot("album", 5, 10),))] + [Utterance("play")] * 200
+    words = Tokenizer.fit(rows).words
+    assert (words("HELP!"), words("jazz!")) == (["help", "!"], ["jazz"])
+
+
 def test_a_sentence_past_the_limit_is_refused():
     assert len(tokens("a " * MAX_TOKENS)) == MAX_TOKENS
     with pytest.raises(DataError, match="f:3: .*1,025 tokens.*1,024"):

@@ -130,7 +130,6 @@ def test_a_student_learns_what_only_its_teacher_knew(tmp_path):
         "dataset_reader.type": "slu_distilling",
         "dataset_reader.teacher": str(teacher),
         "dataset_reader.unlabelled": unlabelled,
-        "validation_dataset_reader": {"type": "slu", "token_indexers": {"tokens": "words"}},
     }
     train(tmp_path, "slot_gated_dense", settings)
     teacher.unlink()

@@ -1,10 +1,15 @@
 """The main job, through the real `allennlp` command."""
 
 import json
+import sys
 
 import pytest
+from allennlp.commands import main
+from allennlp.commands import train as train_command
 
-from tests.runs import PLUGIN, TINY, run, write_seq
+from slu_allennlp.core.errors import DataError
+from slu_allennlp.predictors.slu import SluPredictor
+from tests.runs import PLUGIN, TINY, import_plugin, run, train, write_seq
 
 
 @pytest.fixture(scope="module")
@@ -56,11 +61,6 @@ def test_predict(trained, tmp_path):
 
 
 def test_predict_batches_by_default_and_names_a_bad_line(trained, tmp_path, monkeypatch):
-    from allennlp.commands import main
-
-    from slu_allennlp.core.errors import DataError
-    from slu_allennlp.predictors.slu import SluPredictor
-
     sizes = []
     monkeypatch.setattr(SluPredictor, "predict_batch_json", lambda _, b: sizes.append(len(b)) or b)
     path = tmp_path / "in"
@@ -85,29 +85,21 @@ def test_predict_batches_by_default_and_names_a_bad_line(trained, tmp_path, monk
     ],
 )
 def test_a_mistake_ends_in_a_message(overrides, message, trained, tmp_path, capsys):
-    import sys
-
-    from allennlp.commands import train
-
-    from tests.runs import import_plugin
-
     import_plugin()
-    with pytest.raises(Exception) as caught:  # noqa: B017, PT011
+    with pytest.raises(Exception) as caught:
         config = str(trained[0].parent / "c.jsonnet")
-        train.train_model_from_file(config, str(tmp_path / "run"), overrides=overrides)
+        train_command.train_model_from_file(config, str(tmp_path / "run"), overrides=overrides)
     capsys.readouterr()
     sys.excepthook(caught.type, caught.value, caught.tb)
     error = capsys.readouterr().err
     assert error.startswith("error") and message in error and "Traceback" not in error
 
 
-def test_validation_data_for_another_task_is_refused(tmp_path):
-    from slu_allennlp.core.errors import SluError
-    from tests.runs import train
-
+def test_the_embedded_data_never_validates_a_users_model(tmp_path):
     data = write_seq(tmp_path / "d", ["hi", "bye"], None, ["greet", "leave"])
-    with pytest.raises(SluError, match="validation_data_path"):
-        train(tmp_path, "slot_gated", {"train_data_path": data})
+    paths = {"train_data_path": data, "validation_data_path": "fixtures/assistant/valid"}
+    train(tmp_path, "slot_gated", paths)
+    assert "validation_loss" not in json.loads((tmp_path / "run" / "metrics.json").read_text())
 
 
 def test_init_holds_out_a_split_when_there_is_none():

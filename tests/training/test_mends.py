@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import shutil
 import tarfile
 
@@ -62,6 +63,26 @@ def test_an_archives_config_cannot_call_a_function(run_folder, tmp_path):
     config["dataset_reader"] = {"type": "os.mkdir", "path": str(tmp_path / "called")}
     (copy / "config.json").write_text(json.dumps(config))
     with pytest.raises(ConfigurationError, match="os.mkdir"):
+        slu_allennlp.load(copy)
+    assert not (tmp_path / "called").exists()
+
+
+def test_an_archives_config_is_not_evaluated(run_folder, tmp_path):
+    copy = shutil.copytree(run_folder, tmp_path / "run")
+    with open(copy / "config.json", "a") as config:
+        config.write(' + {note: std.extVar("HOME")}')
+    with pytest.raises(SluError, match="plain JSON"):
+        slu_allennlp.load(copy)
+
+
+def test_an_archives_weights_cannot_call_a_function(run_folder, tmp_path):
+    class Call:
+        def __reduce__(self):
+            return os.mkdir, (str(tmp_path / "called"),)
+
+    copy = shutil.copytree(run_folder, tmp_path / "run")
+    torch.save(Call(), copy / "best.th")
+    with pytest.raises(SluError, match="more than tensors"):
         slu_allennlp.load(copy)
     assert not (tmp_path / "called").exists()
 

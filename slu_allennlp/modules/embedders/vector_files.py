@@ -24,13 +24,14 @@ def read_vectors(
     Only those lines are parsed, which is what makes a large file quick.
     """
     words: dict[str, None] = {}
-    blocks, pending = [np.zeros((0, dim), np.float32)], []
+    blocks = [np.zeros((0, dim), np.float32)]
+    pending: list[str] = []
     skipped: Counter[int] = Counter()
     lines = 0
 
     def parse_pending() -> None:
         if pending:
-            blocks.append(np.loadtxt(pending, np.float32, comments=None, ndmin=2))
+            blocks.append(np.loadtxt(pending, np.float32, comments=None).reshape(-1, dim))
             pending.clear()
 
     try:

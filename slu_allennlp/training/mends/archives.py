@@ -1,5 +1,6 @@
 """Archives are written whole, and opening one neither writes outside its folder nor runs code."""
 
+import json
 import shutil
 import sys
 import tarfile
@@ -23,7 +24,6 @@ from slu_allennlp.training.record import write_record
 MAX_UNPACKED_BYTES = 32 << 30
 
 _archive_model = archival.archive_model
-_load_dataset_readers = archival._load_dataset_readers
 _resolve_class_name = Registrable.resolve_class_name.__func__
 
 
@@ -64,11 +64,17 @@ def extracted_archive(path: str, cleanup: bool = True) -> Iterator[str]:
             shutil.rmtree(folder)
 
 
-def load_dataset_readers(config: Params, serialization_dir: str) -> Any:
-    """The first thing that `load_archive` builds, and so the place to vet the config."""
-    if "trust_remote_code" in repr(config.params):
-        raise SluError("the archive's config sets trust_remote_code, which would run outside code")
-    return _load_dataset_readers(config, serialization_dir)
+class ArchivedParams(Params):
+    @classmethod
+    def from_file(cls, path: str, *args: Any, **kwargs: Any) -> Params:
+        """AllenNLP evaluates the file as jsonnet, which can read files and the environment."""
+        try:
+            config = json.loads(Path(path).read_bytes())
+        except (ValueError, FileNotFoundError) as error:
+            raise SluError(f"the model has no config.json of plain JSON: {error}") from error
+        if "trust_remote_code" in repr(config):
+            raise SluError("the model's config sets trust_remote_code, which runs outside code")
+        return Params.from_file(path, *args, **kwargs)
 
 
 def resolve_class_name(cls: type[Registrable], name: str) -> tuple[type, Optional[str]]:
@@ -85,5 +91,5 @@ def resolve_class_name(cls: type[Registrable], name: str) -> tuple[type, Optiona
 
 train.archive_model = archive_whole
 archival.extracted_archive = extracted_archive
-archival._load_dataset_readers = load_dataset_readers
+archival.Params = ArchivedParams
 Registrable.resolve_class_name = classmethod(resolve_class_name)

@@ -13,17 +13,14 @@ from allennlp.commands import evaluate, predict, train
 from allennlp.common import Params, Tqdm, logging
 from allennlp.common.file_utils import open_compressed
 
-from slu_allennlp.core.errors import DataError, SluError
+from slu_allennlp.core.errors import DataError
 from slu_allennlp.core.tokenizer import token_spans
 from slu_allennlp.core.utterance import Utterance
+from slu_allennlp.predictors.slu import SluPredictor
+from slu_allennlp.training.mends.defaults import apply_defaults
 from slu_allennlp.training.terminal import tidy_terminal
 
 _PREDICTION_BATCH = 2048
-_DEFAULTS = {
-    "datasets_for_vocab_creation": ["train"],  # AllenNLP's default includes validation and test.
-    "vocabulary": {"type": "slu"},
-    "evaluation": {"type": "slu"},
-}
 
 _train_model_from_file = train.train_model_from_file
 _train_model = train.train_model
@@ -40,21 +37,17 @@ def train_model_from_file(*args: Any, **kwargs: Any) -> Any:
 def train_model(
     params: Params, serialization_dir: str, recover: bool = False, **kwargs: Any
 ) -> Any:
-    if params.params.get("dataset_reader", {}).get("type", "").startswith("slu"):
-        params.params = _DEFAULTS | params.params
-        if params.get("distributed", None) and params.get("evaluate_on_test", False):
-            raise SluError(
-                "in a distributed run, leave out evaluate_on_test: use allennlp evaluate"
-            )
-    if recover and _never_began(Path(serialization_dir)):
+    apply_defaults(params.params)
+    if recover and _cannot_resume(Path(serialization_dir), "distributed" in params):
         recover, kwargs["force"] = False, True
     return _train_model(params, serialization_dir, recover, **kwargs)
 
 
-def _never_began(run: Path) -> bool:
-    """Whether `run` holds nothing but what a run writes before its first batch."""
-    early = ("config.json", "meta.json", "out.log", "out_worker*.log", "vocabulary")
-    return all(any(map(path.match, early)) for path in run.glob("*"))
+def _cannot_resume(run: Path, distributed: bool) -> bool:
+    """Whether the run was killed before it wrote what `--recover` reads. It holds no work then."""
+    written = {path.name for path in run.glob("*") if path.stat().st_size}
+    before_workers = {"config.json", "meta.json", "out.log", "vocabulary"}
+    return not written or (distributed and "out.log" in written and written <= before_workers)
 
 
 def prepare_global_logging(*args: Any, **kwargs: Any) -> None:
@@ -83,6 +76,10 @@ def get_predictor(args: argparse.Namespace) -> Any:
 
 class PredictManager(predict._PredictManager):
     def _get_json_data(self) -> Iterator[Any]:
+        ours = isinstance(self._predictor, SluPredictor)
+        return self._checked_requests() if ours else super()._get_json_data()
+
+    def _checked_requests(self) -> Iterator[Any]:
         """Names the line of a bad request."""
         name = self._input_file
         opened = nullcontext(sys.stdin.buffer) if name == "-" else open_compressed(name, "rb", None)
