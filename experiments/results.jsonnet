@@ -50,7 +50,7 @@ local all(intent, slots, frame) = { intent_accuracy: intent, slot_f1: slots, fra
     once('fast_multilingual', ['atis', 'cais', tenShot[0]]),
     once('accurate', joint),
     ablation('no characters', {}, without('characters')),
-    ablation('gazetteer of slot values', { 'dataset_reader.token_indexers.gazetteer.min_slot_count': 2 }),
+    ablation('no gazetteer', {}, without('gazetteer')),
     ablation('no slot swapping', { 'data_loader.swap_slots': 0 }),
     ablation('no gate', { 'model.gate': null }),
     ablation('no slot attention', { 'model.slot_attention': null }),

@@ -4,22 +4,22 @@
     token_indexers: {
       tokens: { type: 'words' },
       characters: { type: 'spelling' },
-      gazetteer: { type: 'gazetteer' },
+      gazetteer: { type: 'gazetteer', min_slot_count: 2 },
     },
   },
   model: {
     type: 'slot_gated',
     embedder: {
       token_embedders: {
-        tokens: { type: 'embedding', embedding_dim: 48 },
+        tokens: { type: 'embedding', embedding_dim: 32 },
         characters: { type: 'character_cnn', num_filters: 32 },
-        gazetteer: { type: 'gazetteer', embedding_dim: 16 },
+        gazetteer: { type: 'gazetteer', dropout: 0.3 },
       },
     },
     encoder: { type: 'bilstm', hidden_size: 96 },
     intent_attention: { type: 'max' },
     intent_head: { sets: true, dropout: 0.2 },
-    intent_loss_weight: 3,
+    intent_loss_weight: 2,
     slot_attention: { type: 'dot_product', hidden_dim: 32 },
     gate: { type: 'scalar', normalise: true },
     slots_read_intent: true,
@@ -29,7 +29,7 @@
   },
   data_loader+: {
     batch_size: 64,
-    epoch_size: { factor: 450, exponent: 0.4 },
+    epoch_size: { factor: 500, exponent: 0.4 },
     swap_slots: 0.6,
     word_dropout: 1.0,
   },

@@ -92,16 +92,17 @@ class Decoder:
             paths = [row[:n] for row, n in zip(scores.argmax(-1).tolist(), lengths, strict=True)]
         names, score_of = self.tags, scores.item
         for row, (reply, sentence, path) in enumerate(zip(replies, sentences, paths, strict=True)):
-            text, spans, tags = reply["text"], sentence.spans, reply["tags"]
-            found = chunks([names[tag] for tag in path])
-            for label, first, last in found:
-                weakest = min([score_of(row, i, path[i]) for i in range(first, last)])
+            text, spans, tags = reply["text"], sentence.spans, [names[tag] for tag in path]
+            for label, first, last in chunks(tags):
+                weakest = score_of(row, first, path[first])
+                for position in range(first + 1, last):
+                    weakest = min(weakest, score_of(row, position, path[position]))
                 span = spans[first][0], spans[last - 1][1]
                 reply["entities"].append(self._entity(text, label, span, exp(weakest)))
+                tags[first] = "B-" + label  # An unconstrained path may open with `I-`.
             words = sentence.utterance.words
             if words is None or words == spans:
-                for label, first, last in found:
-                    tags[first:last] = ["B-" + label] + ["I-" + label] * (last - first - 1)
+                reply["tags"][: len(tags)] = tags
             else:
                 self._fit_to_words(reply, words)
 

@@ -24,6 +24,8 @@ class Viterbi:
         # Shape: (to tag, from tag), so that the maximum runs over contiguous memory.
         self._into = np.where(allowed, transitions, -np.inf).T.astype(np.float32, order="C")
         self._only_rules = not transitions[allowed].any()
+        self._is_inside = np.array([tag[0] == "I" for tag in tags])
+        self._opener = np.array([tags.index("B" + t[1:]) if t[0] == "I" else 0 for t in tags])
         self._forbidden = set(map(tuple, np.argwhere(~allowed).tolist()))
 
     def __call__(self, scores: np.ndarray, lengths: Sequence[int]) -> list[list[int]]:
@@ -44,12 +46,19 @@ class Viterbi:
                 paths[row] = path
         return paths
 
+    def _arriving(self, best: np.ndarray) -> np.ndarray:
+        """From the best scores at one word, the best way into each tag. Shape: (batch, tags)."""
+        if not self._only_rules:
+            return (best[:, None, :] + self._into).max(-1)
+        continuing = np.maximum(best, best[:, self._opener])
+        return np.where(self._is_inside, continuing, best.max(-1, keepdims=True))
+
     def _search(self, scores: np.ndarray, lengths: Sequence[int]) -> list[list[int]]:
         # Shape: (words, batch, tags): the score of the best path that ends in each tag.
         best = scores.transpose(1, 0, 2).astype(np.float32, order="C")
         best[0] += self._into[:, self._outside]
         for position in range(1, max(lengths)):
-            best[position] += (best[position - 1][:, None, :] + self._into).max(-1)
+            best[position] += self._arriving(best[position - 1])
         paths = []
         for row, length in enumerate(lengths):
             path = [int(best[length - 1, row].argmax())] if length else []

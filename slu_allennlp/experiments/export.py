@@ -17,7 +17,7 @@ from slu_allennlp.core.scores import Scores
 from slu_allennlp.core.utterance import Utterance
 from slu_allennlp.data.assets import entries
 from slu_allennlp.data.corpus import name_words
-from slu_allennlp.experiments.onnx_graph import quantize, write_graph
+from slu_allennlp.experiments.onnx_graph import quantize, write_graphs
 from slu_allennlp.formats.staging import staged
 from slu_allennlp.predictors.archive import archive_parser, open_archive
 from slu_allennlp.runtime import layout
@@ -76,7 +76,7 @@ def _write_model(archive: Archive, folder: Path) -> None:
         )
     texts = ["an example to trace with", "another of the same length"]
     example = featurizer([featurizer.tokenizer(Utterance(text)) for text in texts])
-    write_graph(archive.model, example.tokens, folder / layout.GRAPH)
+    write_graphs(archive.model, featurizer.features, example.tokens, folder)
     features = {name: [type(f).__name__, spec_of(f)] for name, f in featurizer.features.items()}
     _write_json(folder / layout.VOCABULARY, features)
     settings = {"tokenizer": featurizer.tokenizer, "decoder": archive.model.decoder()}

@@ -1,53 +1,97 @@
-"""Tracing a trained model's network into an ONNX graph."""
+"""Tracing a trained model's network into ONNX graphs."""
 
 import copy
 import warnings
+from collections.abc import Callable
 from pathlib import Path
 
 import torch
+from allennlp.modules.text_field_embedders import BasicTextFieldEmbedder
 
-from slu_allennlp.data.featurizer import TextTensors
+from slu_allennlp.core.features import Feature
+from slu_allennlp.core.features.pieces import WordPieces
+from slu_allennlp.core.features.words import Characters, Words
+from slu_allennlp.data.featurizer import Tensors, TextTensors
 from slu_allennlp.models.base import SluModel
-from slu_allennlp.runtime.layout import input_name
+from slu_allennlp.runtime import layout
 
 _OUTPUTS = ("intent_probabilities", "tag_scores")
 
 
-class _FlatNetwork(torch.nn.Module):
-    """The model's network with the flat inputs and outputs that ONNX needs, and no padding."""
-
-    def __init__(self, model: SluModel, example: TextTensors) -> None:
-        super().__init__()
-        self.model = model
-        self.keys = [(feature, key) for feature, tensors in example.items() for key in tensors]
-        self.outputs = [name for name in _OUTPUTS if name in model.network(example, None)]
-
-    def forward(self, *inputs: torch.Tensor) -> tuple[torch.Tensor, ...]:
-        tokens: TextTensors = {}
-        for (feature, key), tensor in zip(self.keys, inputs, strict=True):
-            tokens.setdefault(feature, {})[key] = tensor
-        outputs = self.model.network(tokens, None)
-        return tuple(outputs[name] for name in self.outputs)
-
-
 @torch.no_grad()
-def write_graph(model: SluModel, example: TextTensors, path: Path) -> None:
-    """`example` is an unpadded batch. Every axis of every input stays free."""
-    model = copy.deepcopy(model, {id(model.vocab): model.vocab})
-    for module in model.modules():
-        if hasattr(module, "prepare_for_export"):
-            module.prepare_for_export()
-    network = _FlatNetwork(model, example).eval()
-    inputs = {input_name(feature, key): example[feature][key] for feature, key in network.keys}
+def write_graphs(
+    model: SluModel, features: dict[str, Feature], example: TextTensors, folder: Path
+) -> None:
+    """`example` is an unpadded batch.
+
+    Embedders that build a word's vector from the word alone go in a graph of their own, whose
+    results the runtime caches.
+    """
+    alone = sorted(n for n, f in features.items() if isinstance(f, Words | Characters | WordPieces))
+    embedder = getattr(model, "embedder", None)
+    only_look_ups = all(isinstance(features[name], Words) for name in alone)
+    if only_look_ups or not isinstance(embedder, BasicTextFieldEmbedder):
+        _trace(model, lambda tokens: _outputs(model, tokens), example, folder / layout.GRAPH)
+        return
+
+    parts = embedder._token_embedders
+    word_embedder = BasicTextFieldEmbedder({name: parts[name] for name in alone})
+    word_inputs = {name: example[name] for name in alone}
+    path = folder / layout.WORD_GRAPH
+    _trace(word_embedder, lambda tokens: {"vectors": word_embedder(tokens)}, word_inputs, path)
+
+    rest = copy.copy(model)
+    rest._modules = dict(model._modules)
+    rest.embedder = _WithCachedWords(parts, alone)
+    inputs = {name: tensors for name, tensors in example.items() if name not in alone}
+    inputs[layout.CACHED] = {"vectors": word_embedder(word_inputs)}
+    _trace(rest, lambda tokens: _outputs(rest, tokens), inputs, folder / layout.GRAPH)
+
+
+def _outputs(model: SluModel, tokens: TextTensors) -> Tensors:
+    return {name: t for name, t in model.network(tokens, None).items() if name in _OUTPUTS}
+
+
+class _WithCachedWords(torch.nn.Module):
+    """Joins the embedders' vectors in AllenNLP's order, taking those of `cached` as an input."""
+
+    def __init__(self, embedders: dict, cached: list[str]) -> None:
+        super().__init__()
+        self._widths = {name: embedders[name].get_output_dim() for name in cached}
+        self._live = torch.nn.ModuleDict({n: e for n, e in embedders.items() if n not in cached})
+
+    def forward(self, tokens: TextTensors) -> torch.Tensor:
+        cached = tokens[layout.CACHED]["vectors"].split(list(self._widths.values()), -1)
+        vectors = dict(zip(self._widths, cached, strict=True))
+        vectors |= {name: embed(**tokens[name]) for name, embed in self._live.items()}
+        return torch.cat([vectors[name] for name in sorted(vectors)], -1)
+
+
+def _trace(
+    owner: torch.nn.Module, run: Callable[[TextTensors], Tensors], example: TextTensors, path: Path
+) -> None:
+    """`owner` holds the weights that `run` uses. Every axis of every input stays free."""
+    keys = [(feature, key) for feature, tensors in example.items() for key in tensors]
+
+    class Flat(torch.nn.Module):
+        def forward(self, *inputs: torch.Tensor) -> tuple[torch.Tensor, ...]:
+            tokens: TextTensors = {}
+            for (feature, key), tensor in zip(keys, inputs, strict=True):
+                tokens.setdefault(feature, {})[key] = tensor
+            return tuple(run(tokens).values())
+
+    flat = Flat()
+    flat.add_module("owner", owner)
+    inputs = {layout.input_name(feature, key): example[feature][key] for feature, key in keys}
     axes = {name: {i: f"{name}:{i}" for i in range(t.dim())} for name, t in inputs.items()}
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # The tracer warns of much; the export checks the result.
         torch.onnx.export(
-            network,
+            flat.eval(),
             tuple(inputs.values()),
             str(path),
             input_names=list(inputs),
-            output_names=network.outputs,
+            output_names=list(run(example)),
             dynamic_axes=axes,
             opset_version=17,
             dynamo=False,

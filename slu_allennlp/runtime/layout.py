@@ -8,13 +8,15 @@ import orjson
 from slu_allennlp.core.errors import SluError
 
 FORMAT = 1
-MANIFEST, GRAPH, VOCABULARY, SETTINGS, CARD = FILES = (
+MANIFEST, GRAPH, WORD_GRAPH, VOCABULARY, SETTINGS, CARD = FILES = (
     "manifest.json",
     "model.onnx",
+    "words.onnx",
     "vocabulary.json",
     "settings.json",
     "card.json",
 )
+CACHED = "@words"  # What the main graph calls the results of the word graph, where there is one.
 
 
 def input_name(feature: str, array: str) -> str:
@@ -23,9 +25,10 @@ def input_name(feature: str, array: str) -> str:
 
 def _checksums(folder: Path) -> dict[str, str]:
     checksums = {}
-    for name in (GRAPH, VOCABULARY, SETTINGS):  # The card is left open to editing.
-        with open(folder / name, "rb") as file:
-            checksums[name] = hashlib.file_digest(file, "sha256").hexdigest()
+    for name in (GRAPH, WORD_GRAPH, VOCABULARY, SETTINGS):  # The card is left open to editing.
+        if (folder / name).exists():
+            with open(folder / name, "rb") as file:
+                checksums[name] = hashlib.file_digest(file, "sha256").hexdigest()
     return checksums
 
 
@@ -43,6 +46,7 @@ def verify(folder: Path) -> None:
             f"{folder} has export format version {manifest['format_version']}, newer than the "
             f"{FORMAT} that this release reads: upgrade slu-allennlp"
         )
-    for name, checksum in _checksums(folder).items():
-        if manifest["sha256"][name] != checksum:
-            raise SluError(f"{folder / name} is damaged: its checksum differs. Export again")
+    expected, found = manifest["sha256"], _checksums(folder)
+    for name in expected | found:
+        if expected.get(name) != found.get(name):
+            raise SluError(f"{folder / name} is missing or damaged. Export again")

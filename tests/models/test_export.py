@@ -48,11 +48,18 @@ def test_int8_is_smaller_and_reports_its_scores(archive, folder, tmp_path):
     assert sizes[0] < sizes[1] / 2
 
 
-@pytest.mark.parametrize("name", ["model.onnx", "vocabulary.json", "card.json", "manifest.json"])
+@pytest.mark.parametrize("name", ["model.onnx", "words.onnx", "card.json", "manifest.json"])
 def test_damage_is_reported(folder, name):
     (folder / name).write_bytes((folder / name).read_bytes()[:-9])
     with pytest.raises(SluError, match="damaged"):
         slu_allennlp.load(folder)
+
+
+def test_answers_survive_the_word_cache_filling_up(folder, monkeypatch):
+    texts = [f"play zq{number}x on spotify" for number in range(30)]
+    expected = slu_allennlp.load(folder).parse_batch(texts)
+    monkeypatch.setattr("slu_allennlp.runtime.word_cache.CACHED_WORDS", 5)
+    assert_same_replies(map(slu_allennlp.load(folder).parse, texts), expected)
 
 
 def test_a_newer_format_is_refused(folder):
@@ -67,13 +74,13 @@ def test_nothing_is_overwritten_unasked(archive, folder):
 
 
 def test_a_graph_that_answers_differently_leaves_nothing(archive, tmp_path, monkeypatch):
-    write_graph = exporting.write_graph
+    write_graphs = exporting.write_graphs
 
     def write_wrong_graph(model, *arguments):
         model.temperature.mul_(9)
-        write_graph(model, *arguments)
+        write_graphs(model, *arguments)
 
-    monkeypatch.setattr(exporting, "write_graph", write_wrong_graph)
+    monkeypatch.setattr(exporting, "write_graphs", write_wrong_graph)
     with pytest.raises(SluError, match="differently"):
         exporting.export(archive, tmp_path / "export")
     assert list(tmp_path.iterdir()) == []

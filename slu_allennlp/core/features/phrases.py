@@ -1,6 +1,6 @@
 """Known phrases and patterns found in a sentence: keywords, lookup tables and regexes."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,10 +13,11 @@ from slu_allennlp.core.tokenizer import Sentence
 from slu_allennlp.core.utterance import Slot
 
 _REGEX_SECONDS = 1.0
+_BETWEEN = "\t"  # No token holds a tab.
 
 
 def phrase_of(words: Iterable[str]) -> str:
-    return "\t".join(words)  # No token holds a tab.
+    return _BETWEEN.join(words)
 
 
 class PhraseFinder:
@@ -28,20 +29,22 @@ class PhraseFinder:
         for table, phrases in enumerate(tables):
             for phrase in phrases:
                 self._tables[phrase] = (*self._tables.get(phrase, ()), table)
-                while (phrase := phrase.rpartition("\t")[0]) and phrase not in self._tables:
+                while (phrase := phrase.rpartition(_BETWEEN)[0]) and phrase not in self._tables:
                     self._tables[phrase] = ()
 
-    def __call__(self, words: Sequence[str]) -> Iterator[tuple[int, int, int]]:
+    def __call__(self, words: Sequence[str]) -> list[tuple[int, int, int]]:
         """The table, first word and exclusive last word of each match."""
+        found, tables_of, count = [], self._tables.get, len(words)
         for first, phrase in enumerate(words):
             last = first + 1
-            while (tables := self._tables.get(phrase)) is not None:
+            while (tables := tables_of(phrase)) is not None:
                 for table in tables:
-                    yield table, first, last
-                if last == len(words):
+                    found.append((table, first, last))
+                if last == count:
                     break
-                phrase = phrase_of((phrase, words[last]))
+                phrase += _BETWEEN + words[last]
                 last += 1
+        return found
 
 
 @dataclass
@@ -56,7 +59,7 @@ class Keywords:
     def __call__(self, sentences: Sequence[Sentence]) -> Arrays:
         matches = np.zeros((len(sentences), len(self.keywords)), np.float32)
         for row, sentence in enumerate(sentences):
-            if found := list(self._find(sentence.words)):
+            if found := self._find(sentence.words):
                 matches[row, max(found, key=lambda match: match[2] - match[1])[0]] = 1
         return {"matches": matches}
 
@@ -83,7 +86,8 @@ class Gazetteer:
         for row, sentence in enumerate(sentences if self.tables or self.patterns else ()):
             for table, first, last in self._find(sentence.words):
                 marks[row, first, 2 * table] = 1
-                marks[row, first + 1 : last, 2 * table + 1] = 1
+                for position in range(first + 1, last):
+                    marks[row, position, 2 * table + 1] = 1
             for index, pattern in self._regexes:
                 for position, tag in enumerate(_pattern_tags(pattern, sentence)):
                     if tag != "O":

@@ -49,14 +49,6 @@ class PieceTable(TokenEmbedder):
         vectors = torch.nn.functional.embedding(pieces, self.table).float().sum(2)
         return self._projection(vectors / (counts * _STEPS))
 
-    @torch.no_grad()
-    def prepare_for_export(self) -> None:
-        """Project the whole table once, instead of each word of each request."""
-        if isinstance(self._projection, torch.nn.Linear):
-            projected = torch.cat([self._projection(r.float()) for r in self.table.split(8192)])
-            self.table = torch.nn.Parameter(projected, requires_grad=False)
-            self._projection = torch.nn.Identity()
-
 
 @torch.no_grad()
 def _byte_table(model_name: str) -> torch.Tensor:
