@@ -6,13 +6,15 @@ local intents = ['banking77', 'clinc150'];
 local tenShot = [name + ' 10-shot' for name in intents];
 local once(config, data) = { config: config, data: data, seeds: [1] };
 
-// With and without the intent-list query, at its paper's batch size but with fewer epochs.
+// With and without the intent-list query: its paper's batch size and plain Adam, but fewer epochs.
+local plainAdam(epochs) =
+  (import '../training_config/base.libsonnet').trainer { num_epochs: epochs, patience: 15, grad_norm: 5 };
 local query(name, preset, data, epochs) = [
   {
     config: preset,
     name: name + (if on then ', query' else ', no query'),
     data: [data],
-    overrides: { 'trainer.num_epochs': epochs } + (if on then {} else { 'model.intent_list': null }),
+    overrides: { trainer: plainAdam(epochs) } + (if on then {} else { 'model.intent_list': null }),
     baseline: if on then name + ', no query' else null,
   }
   for on in [false, true]
@@ -47,7 +49,7 @@ local all(intent, slots, frame) = { intent_accuracy: intent, slot_f1: slots, fra
     { config: 'fast', data: joint },
     once('fast', intents + tenShot + ['mixatis', 'cais']),
     once('fast_offline', joint + [tenShot[0]]) + { baseline: 'fast' },
-    once('fast_multilingual', ['atis', 'cais', tenShot[0]]),
+    once('fast_multilingual', ['cais', tenShot[0]]),
     once('accurate', joint),
     ablation('no characters', {}, without('characters')),
     ablation('no gazetteer', {}, without('gazetteer')),

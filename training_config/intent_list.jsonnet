@@ -2,5 +2,5 @@
 (import 'slot_gated.jsonnet') + {
   model+: { intent_list: { pretrained_model: 'google-bert/bert-base-uncased' } },
   data_loader+: { batch_size: 32 },
-  trainer+: { num_epochs: 100, patience: 15 },
+  trainer+: { num_epochs: 40 },
 }

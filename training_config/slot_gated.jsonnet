@@ -12,5 +12,11 @@
     encoder_dropout: 0.5,
   },
   data_loader+: { batch_size: 16 },
-  trainer+: { num_epochs: 20, grad_norm: 5.0 },
+  trainer+: {
+    num_epochs: 20,
+    grad_norm: 5.0,
+    // At Adam's default, constant rate, the slots are still underfitted after 20 epochs.
+    optimizer+: { lr: 0.004 },
+    learning_rate_scheduler: { type: 'warmup_decay', warmup: 0.02 },
+  },
 }

@@ -25,14 +25,14 @@ def synonym_key(value: str) -> str:
 class Decoder:
     """Its fields are plain data, and are what an export stores.
 
-    It reads two outputs of the network, either of which may be absent:
-    `intent_probabilities`, of shape (batch, intents), and `tag_scores`, log-probabilities of
-    shape (batch, words, tags).
+    It reads those of these outputs that the network has:
+    `intent_probabilities`, of shape (batch, intents);
+    `set_size_scores`, log-probabilities of 1, 2, ... intents holding, where several may;
+    `tag_scores`, log-probabilities of shape (batch, words, tags).
     """
 
     intents: list[str]
     tags: list[str]
-    intent_sets: bool = False  # Each intent has its own probability, and several may hold.
     constrained: bool = False
     transitions: Optional[list[list[float]]] = None
     synonyms: dict[str, str] = field(default_factory=dict)
@@ -53,28 +53,28 @@ class Decoder:
     ) -> list[Reply]:
         replies = [_blank_reply(sentence) for sentence in sentences]
         if "intent_probabilities" in outputs:
-            self._add_intents(replies, sentences, outputs["intent_probabilities"])
+            self._add_intents(replies, sentences, outputs)
         if "tag_scores" in outputs:
             self._add_entities(replies, sentences, outputs["tag_scores"])
         return replies
 
     def _add_intents(
-        self, replies: list[Reply], sentences: Sequence[Sentence], probabilities: np.ndarray
+        self, replies: list[Reply], sentences: Sequence[Sentence], outputs: Mapping[str, np.ndarray]
     ) -> None:
-        names = self.intents
-        orders = (-probabilities).argsort(kind="stable")[:, :RANKING_LENGTH].tolist()
-        rows = zip(replies, sentences, orders, probabilities.tolist(), strict=True)
-        for reply, sentence, order, row in rows:
+        names, probabilities = self.intents, outputs["intent_probabilities"]
+        orders = (-probabilities).argsort(kind="stable")
+        sizes = outputs.get("set_size_scores")
+        sets = None if sizes is None else _best_sets(probabilities, orders, sizes)
+        rows = zip(orders[:, :RANKING_LENGTH].tolist(), probabilities.tolist(), strict=True)
+        for index, (order, row) in enumerate(rows):
+            reply = replies[index]
             ranking = [{"name": names[i], "confidence": row[i]} for i in order]
             name, confidence = names[order[0]], row[order[0]]
-            if not sentence.words or not confidence:
+            if not sentences[index].words or not confidence:
                 continue
-            if self.intent_sets:
-                chosen = {i for i, probability in enumerate(row) if probability > 0.5} or {order[0]}
-                name = intent_label(names[i] for i in chosen)
-                confidence = 1.0
-                for i, probability in enumerate(row):
-                    confidence *= probability if i in chosen else 1 - probability
+            if sets:
+                size, confidence = sets[index]
+                name = intent_label(names[i] for i in orders[index, :size])
             if confidence < self.threshold:
                 # As in Rasa: the fallback heads the ranking, with the threshold as its confidence.
                 name, confidence = self.fallback_intent, self.threshold
@@ -132,6 +132,20 @@ class Decoder:
         if slot.group:
             entity["group"] = slot.group
         return entity
+
+
+def _best_sets(
+    probabilities: np.ndarray, orders: np.ndarray, size_scores: np.ndarray
+) -> list[tuple[int, float]]:
+    """For each row, how many of its likeliest intents to take, and the chance of just that set."""
+    ranked = np.take_along_axis(probabilities, orders, 1).astype(float).clip(1e-6, 1 - 1e-6)
+    absent = np.log1p(-ranked)
+    # Shape: (batch, sizes): the log-probability that exactly the first 1, 2, ... hold.
+    exact = (absent.sum(1, keepdims=True) + (np.log(ranked) - absent).cumsum(1))[
+        :, : size_scores.shape[1]
+    ]
+    best = (exact + size_scores).argmax(1).tolist()
+    return [(index + 1, exp(exact[row, index])) for row, index in enumerate(best)]
 
 
 def slots_of(reply: Reply) -> tuple[Slot, ...]:

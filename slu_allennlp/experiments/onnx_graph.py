@@ -15,7 +15,7 @@ from slu_allennlp.data.featurizer import Tensors, TextTensors
 from slu_allennlp.models.base import SluModel
 from slu_allennlp.runtime import layout
 
-_OUTPUTS = ("intent_probabilities", "tag_scores")
+_OUTPUTS = ("intent_probabilities", "set_size_scores", "tag_scores")
 
 
 @torch.no_grad()

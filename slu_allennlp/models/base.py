@@ -85,7 +85,6 @@ class SluModel(Model):
     def decoder(self) -> Decoder:
         return Decoder(
             intents=self.labels.names,
-            intent_sets=self.labels.sets,
             synonyms=read_asset(self.vocab, "synonyms"),
             threshold=self.fallback.threshold,
             fallback_intent=self.fallback.intent,

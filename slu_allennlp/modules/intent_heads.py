@@ -24,7 +24,8 @@ class IntentLabels:
     def __init__(self, vocab: Vocabulary, sets: bool = False) -> None:
         self.names = entries(vocab, INTENTS)
         members = [intent_set(name) for name in self.names]
-        self.sets = sets and any(len(intents) > 1 for intents in members)
+        self.largest_set = max(map(len, members), default=1) if sets else 1
+        self.sets = self.largest_set > 1
         if self.sets:
             self.names = sorted(frozenset().union(*members))
         self._ids = {name: index for index, name in enumerate(self.names)}
@@ -71,6 +72,8 @@ class IntentHead(torch.nn.Module, Registrable):
 
 @IntentHead.register("linear")
 class LinearIntentHead(IntentHead):
+    """For sets of intents, it also predicts how many there are."""
+
     def __init__(
         self,
         vocab: Vocabulary,
@@ -84,12 +87,23 @@ class LinearIntentHead(IntentHead):
         self.labels = IntentLabels(vocab, sets)
         self._layers = scorer(input_dim, hidden_dim, len(self.labels.names), dropout)
         self._smoothing = label_smoothing
+        if self.labels.sets:
+            self._counter = scorer(input_dim, hidden_dim, self.labels.largest_set, dropout)
 
     def forward(self, features: torch.Tensor) -> dict[str, torch.Tensor]:
-        return {"intent_scores": self._layers(features)}
+        outputs = {"intent_scores": self._layers(features)}
+        if self.labels.sets:
+            outputs["set_size_scores"] = self._counter(features).log_softmax(-1)
+        return outputs
 
     def loss(self, outputs: dict[str, torch.Tensor], targets: torch.Tensor) -> torch.Tensor:
-        return self.labels.cross_entropy(outputs["intent_scores"], targets, self._smoothing).mean()
+        losses = self.labels.cross_entropy(outputs["intent_scores"], targets, self._smoothing)
+        if self.labels.sets:
+            sizes = targets.sum(-1).long().clamp(max=self.labels.largest_set)
+            losses = losses + torch.nn.functional.nll_loss(
+                outputs["set_size_scores"], sizes - 1, ignore_index=-1, reduction="none"
+            )
+        return losses.mean()
 
 
 def scorer(input_dim: int, hidden_dim: int, output_dim: int, dropout: float) -> torch.nn.Sequential:

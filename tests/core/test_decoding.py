@@ -15,12 +15,14 @@ from slu_allennlp.core.viterbi import Viterbi
 TAGS = ["O", "B-a", "I-a", "B-b|role=to", "I-b|role=to"]
 
 
-def decode(request, tags=None, intents=None, **settings):
+def decode(request, tags=None, intents=None, sizes=None, **settings):
     outputs = {}
     if tags:
         outputs["tag_scores"] = np.log(np.eye(5)[[[TAGS.index(t) for t in tags]]] * 0.9 + 0.02)
     if intents:
         outputs["intent_probabilities"] = np.array([intents])
+    if sizes:
+        outputs["set_size_scores"] = np.log([sizes])
     sentence = Tokenizer()(Utterance.from_request(request))
     return Decoder(["x", "y", "z"], TAGS, **settings)([sentence], outputs)[0]
 
@@ -66,9 +68,10 @@ def test_given_tokens_keep_their_boundaries():
 
 
 def test_intent_sets():
-    reply = decode("hi", intents=[0.6, 0.1, 0.9], intent_sets=True)
+    reply = decode("hi", intents=[0.6, 0.1, 0.9], sizes=[0.5, 0.5])
     assert reply["intent"] == {"name": "x#z", "confidence": pytest.approx(0.6 * 0.9 * 0.9)}
-    assert decode("hi", intents=[0.2, 0.3, 0.1], intent_sets=True)["intent"]["name"] == "y"
+    assert decode("hi", intents=[0.2, 0.3, 0.1], sizes=[0.5, 0.5])["intent"]["name"] == "y"
+    assert decode("hi", intents=[0.2, 0.3, 0.1], sizes=[0.1, 0.9])["intent"]["name"] == "x#y"
 
 
 def test_fallback():
