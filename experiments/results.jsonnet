@@ -46,8 +46,8 @@ local all(intent, slots, frame) = { intent_accuracy: intent, slot_f1: slots, fra
     once('intent_list_intent_attention', ['atis', tenShot[0]]),
   ] + [once(preset, intents + tenShot) for preset in ['keyword', 'svc', 'word_vector_svm', 'starspace']] + [
     once('few_shot', tenShot),
-    { config: 'fast', data: joint },
-    once('fast', intents + tenShot + ['mixatis', 'cais']),
+    { config: 'fast', data: joint + ['mixatis'] },
+    once('fast', intents + tenShot + ['cais']),
     once('fast_offline', joint + [tenShot[0]]) + { baseline: 'fast' },
     once('fast_multilingual', ['cais', tenShot[0]]),
     once('accurate', joint),

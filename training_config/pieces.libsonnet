@@ -3,7 +3,9 @@ function(name) {
   dataset_reader+: { token_indexers+: { pieces: { type: 'word_pieces', pretrained_model: name } } },
   model+: {
     embedder+: {
-      token_embedders+: { pieces: { type: 'piece_table', pretrained_model: name, projection_dim: 96 } },
+      token_embedders+: {
+        pieces: { type: 'piece_table', pretrained_model: name, dropout: 0.2, hidden_dim: 256, projection_dim: 96 },
+      },
     },
   },
 }

@@ -1,6 +1,7 @@
 """The best tag sequence under transition scores and the rules of BIO."""
 
 from collections.abc import Sequence
+from math import exp
 from typing import Optional
 
 import numpy as np
@@ -23,42 +24,41 @@ class Viterbi:
         self._outside = tags.index(OUTSIDE)
         # Shape: (to tag, from tag), so that the maximum runs over contiguous memory.
         self._into = np.where(allowed, transitions, -np.inf).T.astype(np.float32, order="C")
-        self._only_rules = not transitions[allowed].any()
-        self._is_inside = np.array([tag[0] == "I" for tag in tags])
-        self._opener = np.array([tags.index("B" + t[1:]) if t[0] == "I" else 0 for t in tags])
-        self._forbidden = set(map(tuple, np.argwhere(~allowed).tolist()))
+        # How much each move scores below the best of all moves; infinite if BIO forbids it.
+        self._regret = (self._into.max() - self._into.T).tolist()
 
     def __call__(self, scores: np.ndarray, lengths: Sequence[int]) -> list[list[int]]:
-        """`scores` has shape (batch, words, tags)."""
-        if not self._only_rules:
-            return self._search(scores, lengths)
-        # With no transition scores, each word's best tag is the best path if BIO allows it.
+        """`scores` holds log-probabilities, of shape (batch, words, tags)."""
         paths = [row[:n] for row, n in zip(scores.argmax(-1).tolist(), lengths, strict=True)]
-        start = [self._outside]
-        broken = [
-            row
-            for row, path in enumerate(paths)
-            if not self._forbidden.isdisjoint(zip(start + path, path, strict=False))
-        ]
-        if broken:
-            mended = self._search(scores[broken], [lengths[row] for row in broken])
-            for row, path in zip(broken, mended, strict=True):
+        tops = scores.max(-1).tolist()
+        unsure = [row for row, path in enumerate(paths) if not self._is_best(path, tops[row])]
+        if unsure:
+            searched = self._search(scores[unsure], [lengths[row] for row in unsure])
+            for row, path in zip(unsure, searched, strict=True):
                 paths[row] = path
         return paths
 
-    def _arriving(self, best: np.ndarray) -> np.ndarray:
-        """From the best scores at one word, the best way into each tag. Shape: (batch, tags)."""
-        if not self._only_rules:
-            return (best[:, None, :] + self._into).max(-1)
-        continuing = np.maximum(best, best[:, self._opener])
-        return np.where(self._is_inside, continuing, best.max(-1, keepdims=True))
+    def _is_best(self, path: list[int], tops: list[float]) -> bool:
+        """Whether each word's own best tag is provably the best path, as it mostly is.
+
+        Another tag at a word loses at least the log-odds of the best one, and gains at most the
+        regret of the two moves that it replaces.
+        """
+        regret, previous, odds_against = self._regret, self._outside, 0.0
+        for tag, top in zip(path, tops, strict=False):
+            gain = exp(regret[previous][tag])
+            if odds_against * gain > 1:
+                return False
+            # The floor stands for the rounding in `top`, and keeps a forbidden move infinite.
+            previous, odds_against = tag, (exp(-top) - 1 + 1e-6) * gain
+        return odds_against <= 1
 
     def _search(self, scores: np.ndarray, lengths: Sequence[int]) -> list[list[int]]:
         # Shape: (words, batch, tags): the score of the best path that ends in each tag.
         best = scores.transpose(1, 0, 2).astype(np.float32, order="C")
         best[0] += self._into[:, self._outside]
         for position in range(1, max(lengths)):
-            best[position] += self._arriving(best[position - 1])
+            best[position] += (best[position - 1][:, None, :] + self._into).max(-1)
         paths = []
         for row, length in enumerate(lengths):
             path = [int(best[length - 1, row].argmax())] if length else []

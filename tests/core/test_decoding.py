@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.special import log_softmax
 
 from slu_allennlp.core.decoder import Decoder
 from slu_allennlp.core.errors import SluError
@@ -30,7 +31,8 @@ def decode(request, tags=None, intents=None, sizes=None, **settings):
 @given(st.integers(0, 10_000), st.lists(st.integers(1, 4), min_size=1, max_size=3), st.booleans())
 def test_viterbi_finds_the_best_path_that_bio_allows(seed, lengths, learned):
     generator = np.random.default_rng(seed)
-    scores = generator.normal(size=(len(lengths), max(lengths), 5))
+    sharpness = generator.choice([1, 4, 12])  # Sharp scores take the short cut past the search.
+    scores = log_softmax(sharpness * generator.normal(size=(len(lengths), max(lengths), 5)), -1)
     moves = generator.normal(size=(5, 5)) * learned
 
     def total(row, path):

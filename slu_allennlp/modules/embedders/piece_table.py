@@ -8,6 +8,7 @@ from allennlp.modules import TokenEmbedder
 
 from slu_allennlp.data import pretrained
 from slu_allennlp.data.assets import read_asset, store_asset
+from slu_allennlp.modules.intent_heads import scorer
 
 # The table is stored in bytes. This many steps to a standard deviation covers five of them.
 _STEPS = 25.0
@@ -17,7 +18,7 @@ _STEPS = 25.0
 class PieceTable(TokenEmbedder):
     """Reads the `word_pieces` indexer: the mean of a word's frozen piece vectors.
 
-    With `projection_dim`, a learned linear layer follows.
+    With `projection_dim`, dropout, a ReLU layer of `hidden_dim` and a linear layer follow.
     """
 
     def __init__(
@@ -25,6 +26,8 @@ class PieceTable(TokenEmbedder):
         vocab: Vocabulary,
         pretrained_model: Optional[str],
         projection_dim: int = 0,
+        hidden_dim: int = 0,
+        dropout: float = 0.0,
         vocab_namespace: str = "pieces",
     ) -> None:
         super().__init__()
@@ -38,7 +41,7 @@ class PieceTable(TokenEmbedder):
         self._output_dim = projection_dim or table.size(1)
         self._projection: torch.nn.Module = torch.nn.Identity()
         if projection_dim:
-            self._projection = torch.nn.Linear(table.size(1), projection_dim, bias=False)
+            self._projection = scorer(table.size(1), hidden_dim, projection_dim, dropout)
 
     def get_output_dim(self) -> int:
         return self._output_dim

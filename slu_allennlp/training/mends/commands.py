@@ -24,6 +24,7 @@ _PREDICTION_BATCH = 2048
 
 _train_model_from_file = train.train_model_from_file
 _train_model = train.train_model
+_train_worker = train._train_worker
 _evaluate_from_archive = evaluate.evaluate_from_archive
 _get_predictor = predict._get_predictor
 _prepare_global_logging = logging.prepare_global_logging
@@ -48,6 +49,11 @@ def _cannot_resume(run: Path, distributed: bool) -> bool:
     written = {path.name for path in run.glob("*") if path.stat().st_size}
     before_workers = {"config.json", "meta.json", "out.log", "vocabulary"}
     return not written or (distributed and "out.log" in written and written <= before_workers)
+
+
+def train_worker(*args: Any, **kwargs: Any) -> Any:
+    """Being ours, it makes a spawned worker import these mends before it sets up its logging."""
+    return _train_worker(*args, **kwargs)
 
 
 def prepare_global_logging(*args: Any, **kwargs: Any) -> None:
@@ -98,6 +104,7 @@ class PredictManager(predict._PredictManager):
 
 train.train_model_from_file = train_model_from_file
 train.train_model = train_model
+train._train_worker = train_worker
 logging.prepare_global_logging = prepare_global_logging
 Tqdm.tqdm = staticmethod(progress_bar)
 evaluate.evaluate_from_archive = evaluate_from_archive
