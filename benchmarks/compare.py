@@ -114,7 +114,7 @@ def report(ours: dict[str, dict], theirs: dict[str, dict]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", help="a folder with train, valid and test splits")
-    parser.add_argument("--presets", nargs="*", default=["fast", "fast_offline", "slot_gated"])
+    parser.add_argument("--presets", nargs="*", default=["fast", "slot_gated"])
     parser.add_argument("--peers", nargs="*", choices=PEERS, default=list(PEERS))
     args = parser.parse_args()
     if len(formats.find_splits(args.data)) < 3:

@@ -18,6 +18,8 @@ from slu_allennlp.core.errors import SluError
 _ROUTINE_WARNINGS = (
     "patience was set to None",
     "completed its entire epoch",
+    "Parameter local_rank for class",
+    "vocabulary serialization directory",
     "does not match any parameter name",
 )
 _SHOWN_SCORES = {"intent_accuracy": "intent", "slot_f1": "slot F1", "frame_accuracy": "frame"}

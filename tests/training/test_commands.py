@@ -18,7 +18,7 @@ def trained(tmp_path_factory):
     folder = tmp_path_factory.mktemp("commands")
     config = run("slu", "init", TINY, "--preset", "fast_offline", cwd=folder).stdout
     (folder / "c.jsonnet").write_text(config)
-    overrides = '{"trainer.num_epochs": 4, "data_loader.epoch_size.factor": 100}'
+    overrides = '{"trainer.num_epochs": 4, "data_loader.epoch_size.factor": 450}'
     result = run(
         "allennlp", "train", "c.jsonnet", "-s", "run", "-o", overrides, *PLUGIN, cwd=folder
     )

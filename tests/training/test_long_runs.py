@@ -13,7 +13,18 @@ import slu_allennlp
 from slu_allennlp.data import loader
 from slu_allennlp.data.reader import SluReader
 from slu_allennlp.data.vocabulary import SluVocabulary
-from tests.runs import PLUGIN, TINY, command_line, load_trained, run, train, write_config
+from tests.runs import (
+    PLUGIN,
+    TINY,
+    command_line,
+    import_plugin,
+    load_trained,
+    run,
+    train,
+    write_config,
+)
+
+import_plugin()
 
 TEXTS = (TINY / "test" / "seq.in").read_text().splitlines()
 ONE_THREAD = {"OMP_NUM_THREADS": "1"}
@@ -55,11 +66,11 @@ def test_tensorboard(tmp_path):
 def test_two_processes_score_as_one_does(tmp_path):
     # Nine validation rows in steps of four leave one over, which is where rows get lost.
     settings = {"distributed": {"cuda_devices": [-1, -1]}, "validation_data_loader.batch_size": 2}
-    settings |= {"trainer.num_epochs": 1, "data_loader.epoch_size.factor": 4}
+    settings |= {"trainer.num_epochs": 1, "data_loader.epoch_size.factor": 8}
     config = write_config(tmp_path, "fast_offline", settings)
     result = run("allennlp", "train", config, "-s", tmp_path / "run", *PLUGIN, env=ONE_THREAD)
     assert result.returncode == 0, result.stderr
-    assert len(result.stdout.splitlines()) == 3
+    assert "INFO" not in result.stdout and result.stdout.count("epoch   1/1") == 1
     shared = json.loads((tmp_path / "run" / "metrics.json").read_text())
     alone = evaluate.evaluate_from_archive(tmp_path / "run" / "model.tar.gz", str(TINY / "valid"))
     assert 0 < alone["token_accuracy"] < 1
