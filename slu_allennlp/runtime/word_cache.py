@@ -32,7 +32,8 @@ class WordCache:
         return {"vectors": joined.reshape(len(sentences), len(sentences[0].words), -1)}
 
     def _compute(self, words: Iterable[str]) -> dict[str, bytes]:
-        distinct, vectors = sorted(dict.fromkeys(words), key=len), {}
+        distinct = sorted(dict.fromkeys(words), key=len)
+        vectors: dict[str, bytes] = {}
         for start in range(0, len(distinct), _WORDS_PER_RUN):
             run = distinct[start : start + _WORDS_PER_RUN]
             (rows,) = self._embed([Sentence(Utterance(""), [], run)])["vectors"]

@@ -51,7 +51,8 @@ def test_evaluate_scores_the_best_epoch_and_writes_tables(trained, tmp_path):
 
 
 def test_predict(trained, tmp_path):
-    requests = '\ufeff{"text": "Play Adele on Spotify!"}\r\n\r\n{"tokens": ["play", "adele"]}\r\n{"text": ""}'
+    requests = '\ufeff{"text": "Play Adele on Spotify!"}\r\n\r\n'
+    requests += '{"tokens": ["play", "adele"]}\r\n{"text": ""}'
     (tmp_path / "in").write_text(requests, encoding="utf-8")
     archive = trained[0] / "model.tar.gz"
     run("allennlp", "predict", archive, tmp_path / "in", "--output-file", tmp_path / "out", *PLUGIN)
