@@ -64,8 +64,8 @@ def serve(system: str, rows: list[Utterance], folder: Path) -> dict[str, Any]:
     result["per_second"] = len(texts) / _rounds(lambda: _seconds(many, texts))
     result["serving_mb"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     if system != "bert":
-        answers = many(texts)
-        replies = map(_reply, rows, answers) if system in peers.LOADERS else answers
+        is_peer = system in peers.LOADERS
+        replies = map(_reply, rows, many(texts)) if is_peer else parser.parse_utterances(rows)
         result |= Scores.of(rows, replies).metrics()
     return result
 
