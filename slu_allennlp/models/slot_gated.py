@@ -21,8 +21,9 @@ from slu_allennlp.modules.attention import IntentAttention, SlotAttention
 from slu_allennlp.modules.dropout import Dropout
 from slu_allennlp.modules.encoders import encode
 from slu_allennlp.modules.gate import Gate
-from slu_allennlp.modules.intent_heads import IntentHead, IntentLabels, scorer
+from slu_allennlp.modules.intent_heads import IntentHead, IntentLabels
 from slu_allennlp.modules.intent_list import IntentListQuery
+from slu_allennlp.modules.layers import feed_forward
 from slu_allennlp.modules.masking import Mask
 from slu_allennlp.modules.slot_decoders import NO_TAG, SlotDecoder
 
@@ -84,7 +85,7 @@ class SlotGated(SluModel):
             self._gate_dim = intent_dim if gate_reads_final_state else dim
             self.gate = gate and gate.construct(context_dim=context_dim, intent_dim=self._gate_dim)
             tags = len(self._tag_ids)
-            self.slot_head = scorer(context_dim + dim, slot_hidden_dim, tags, slot_dropout)
+            self.slot_head = feed_forward(context_dim + dim, slot_hidden_dim, tags, slot_dropout)
             self.intent_to_tags = None
             if slots_read_intent and self.intent_head:
                 self.intent_to_tags = torch.nn.Linear(len(self.labels.names), tags, bias=False)

@@ -11,7 +11,7 @@ from slu_allennlp.modules.masking import Mask, full_mask, mean_over_words
 
 @Seq2SeqEncoder.register("bilstm")
 class BiLstm(Seq2SeqEncoder):
-    """Unlike AllenNLP's `lstm`, it packs only padded batches and can give its cell states."""
+    """Unlike AllenNLP's `lstm`, it avoids packing, which is slow on a CPU, and can give its cell states."""
 
     def __init__(
         self,
@@ -51,6 +51,8 @@ class BiLstm(Seq2SeqEncoder):
     ) -> tuple[torch.Tensor, torch.Tensor]:
         if mask is None:
             states, (hidden, cell) = self._lstm(inputs)
+        elif inputs.is_cpu and self._lstm.num_layers == 1 and not self._final_cell:
+            return self._each_direction(inputs, mask)
         else:
             lengths = mask.sum(1).cpu()
             packed = pack_padded_sequence(inputs, lengths, batch_first=True, enforce_sorted=False)
@@ -58,6 +60,24 @@ class BiLstm(Seq2SeqEncoder):
             states, _ = pad_packed_sequence(packed, batch_first=True, total_length=inputs.size(1))
         final = cell if self._final_cell else hidden
         return states, torch.cat([final[-2], final[-1]], -1)
+
+    def _each_direction(
+        self, inputs: torch.Tensor, mask: torch.Tensor
+    ) -> tuple[torch.Tensor, torch.Tensor]:
+        """Reversing each sentence's own words leaves the padding last in both directions."""
+        # Shape: (batch, words, 1): the word that each word changes places with.
+        mirror = (mask.sum(1, keepdim=True) - 1 - torch.arange(mask.size(1))).unsqueeze(-1)
+        mirror %= mask.size(1)
+        start = [inputs.new_zeros(1, len(inputs), self._lstm.hidden_size)] * 2
+        forward, backward = (
+            torch.lstm(words, start, weights, True, 1, 0.0, self.training, False, True)[0]
+            for words, weights in zip(
+                (inputs, inputs.take_along_dim(mirror, 1)), self._lstm.all_weights, strict=True
+            )
+        )
+        final = torch.cat([forward, backward], -1).take_along_dim(mirror[:, :1], 1).squeeze(1)
+        states = torch.cat([forward, backward.take_along_dim(mirror, 1)], -1)
+        return states * mask.unsqueeze(-1), final
 
 
 def encode(

@@ -11,7 +11,7 @@ from slu_allennlp.core.errors import SluError
 from slu_allennlp.core.utterance import intent_label, intent_set
 from slu_allennlp.data.assets import entries
 from slu_allennlp.data.vocabulary import INTENTS
-from slu_allennlp.modules.dropout import Dropout
+from slu_allennlp.modules.layers import feed_forward
 
 
 class IntentLabels:
@@ -85,10 +85,10 @@ class LinearIntentHead(IntentHead):
     ) -> None:
         super().__init__()
         self.labels = IntentLabels(vocab, sets)
-        self._layers = scorer(input_dim, hidden_dim, len(self.labels.names), dropout)
+        self._layers = feed_forward(input_dim, hidden_dim, len(self.labels.names), dropout)
         self._smoothing = label_smoothing
         if self.labels.sets:
-            self._counter = scorer(input_dim, hidden_dim, self.labels.largest_set, dropout)
+            self._counter = feed_forward(input_dim, hidden_dim, self.labels.largest_set, dropout)
 
     def forward(self, features: torch.Tensor) -> dict[str, torch.Tensor]:
         outputs = {"intent_scores": self._layers(features)}
@@ -104,13 +104,6 @@ class LinearIntentHead(IntentHead):
                 outputs["set_size_scores"], sizes - 1, ignore_index=-1, reduction="none"
             )
         return losses.mean()
-
-
-def scorer(input_dim: int, hidden_dim: int, output_dim: int, dropout: float) -> torch.nn.Sequential:
-    """Dropout, a ReLU layer if `hidden_dim` is not 0, and a linear layer."""
-    hidden = [torch.nn.Linear(input_dim, hidden_dim), torch.nn.ReLU()] if hidden_dim else []
-    output = torch.nn.Linear(hidden_dim or input_dim, output_dim)
-    return torch.nn.Sequential(Dropout(dropout), *hidden, output)
 
 
 def required_intents(vocab: Vocabulary) -> IntentLabels:

@@ -8,6 +8,8 @@ from allennlp.data import Vocabulary
 from slu_allennlp.core.tags import may_follow
 from slu_allennlp.data.corpus import name_words
 from slu_allennlp.modules.calibration import fit_temperature
+from slu_allennlp.modules.dropout import Dropout
+from slu_allennlp.modules.encoders import BiLstm
 from slu_allennlp.modules.gate import ScalarGate
 from slu_allennlp.modules.intent_heads import IntentLabels
 from slu_allennlp.modules.slot_decoders import NO_TAG, CrfDecoder
@@ -89,3 +91,21 @@ def test_intent_names_split_into_words():
     assert name_words("AddToPlaylist") == ["add", "to", "playlist"]
     assert name_words("atis_ground_service") == ["atis", "ground", "service"]
     assert name_words("faq/GetHTTPCode2") == ["faq", "get", "http", "code", "2"]
+
+
+def test_a_padded_sentence_is_encoded_as_it_is_alone():
+    torch.manual_seed(0)
+    encoder, inputs, lengths = BiLstm(3, 4), torch.randn(3, 5, 3), [2, 5, 1]
+    mask = torch.arange(5) < torch.tensor(lengths).unsqueeze(1)
+    states, final = encoder.with_final_state(inputs, mask)
+    for row, length in enumerate(lengths):
+        alone = encoder.with_final_state(inputs[row : row + 1, :length], None)
+        torch.testing.assert_close((states[row, :length], final[row]), (alone[0][0], alone[1][0]))
+
+
+@pytest.mark.parametrize("rate", [0.1, 0.5, 0.8])
+def test_dropout_drops_its_share_of_every_channel_and_keeps_the_mean(rate):
+    torch.manual_seed(0)
+    dropped = Dropout(rate)(torch.ones(5001, 3, 4)).flatten(0, 1)
+    assert (dropped == 0).float().mean(0).tolist() == pytest.approx([rate] * 4, abs=0.02)
+    assert dropped.mean().item() == pytest.approx(1, abs=0.03)

@@ -8,7 +8,7 @@ from allennlp.modules import TokenEmbedder
 
 from slu_allennlp.data import pretrained
 from slu_allennlp.data.assets import read_asset, store_asset
-from slu_allennlp.modules.intent_heads import scorer
+from slu_allennlp.modules.layers import feed_forward
 
 # The table is stored in bytes. This many steps to a standard deviation covers five of them.
 _STEPS = 25.0
@@ -41,16 +41,31 @@ class PieceTable(TokenEmbedder):
         self._output_dim = projection_dim or table.size(1)
         self._projection: torch.nn.Module = torch.nn.Identity()
         if projection_dim:
-            self._projection = scorer(table.size(1), hidden_dim, projection_dim, dropout)
+            self._projection = feed_forward(table.size(1), hidden_dim, projection_dim, dropout)
 
     def get_output_dim(self) -> int:
         return self._output_dim
 
     def forward(self, pieces: torch.Tensor) -> torch.Tensor:
-        # Shape: (batch, words, 1)
+        if torch.jit.is_tracing():
+            return self._embed(pieces)
+        # Most of a batch's words are repeats.
+        distinct, places = _distinct_rows(pieces.flatten(0, 1))
+        return torch.nn.functional.embedding(places.view(pieces.shape[:2]), self._embed(distinct))
+
+    def _embed(self, pieces: torch.Tensor) -> torch.Tensor:
+        """Shape: (..., pieces) to (..., dim)."""
         counts = (pieces > 0).float().sum(-1, keepdim=True).clamp(min=1)
-        vectors = torch.nn.functional.embedding(pieces, self.table).float().sum(2)
+        vectors = torch.nn.functional.embedding(pieces, self.table).float().sum(-2)
         return self._projection(vectors / (counts * _STEPS))
+
+
+def _distinct_rows(ids: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+    """As `ids.unique(dim=0, return_inverse=True)`, which is many times slower."""
+    places = torch.zeros_like(ids[:, 0])
+    for column in ids.unbind(1):
+        codes, places = ((places << 32) + column).unique(return_inverse=True)
+    return ids.new_empty(len(codes), ids.size(1)).index_copy_(0, places, ids), places
 
 
 @torch.no_grad()
