@@ -4,7 +4,7 @@
     token_indexers: {
       tokens: { type: 'words' },
       characters: { type: 'spelling' },
-      gazetteer: { type: 'gazetteer', min_slot_count: 2 },
+      gazetteer: { type: 'gazetteer' },
     },
   },
   model: {
@@ -13,7 +13,7 @@
       token_embedders: {
         tokens: { type: 'embedding', embedding_dim: 32 },
         characters: { type: 'character_cnn', num_filters: 32 },
-        gazetteer: { type: 'gazetteer', dropout: 0.3 },
+        gazetteer: { type: 'gazetteer', embedding_dim: 8, dropout: 0.3 },
       },
     },
     encoder: { type: 'bilstm', hidden_size: 96 },
@@ -22,20 +22,22 @@
     slot_attention: { type: 'dot_product', hidden_dim: 32 },
     gate: { type: 'scalar', normalise: true },
     slots_read_intent: true,
-    decoder: { type: 'crf' },
+    decoder: { type: 'crf', learn_transitions: false },
+    word_vector_dropout: 0.07,
     embedding_dropout: 0.2,
-    encoder_dropout: 0.3,
+    encoder_dropout: 0.2,
   },
   data_loader+: {
     batch_size: 64,
     epoch_size: { factor: 450, exponent: 0.4 },
     swap_slots: 0.6,
+    invent_values: 0.7,
     word_dropout: 1.0,
   },
   trainer+: {
     num_epochs: 10,
     grad_norm: 5.0,
-    optimizer+: { lr: 0.006, weight_decay: 0.05 },
+    optimizer+: { lr: 0.006, weight_decay: 0.2 },
     learning_rate_scheduler: { type: 'warmup_decay' },
   },
 }

@@ -4,7 +4,14 @@ function(name) {
   model+: {
     embedder+: {
       token_embedders+: {
-        pieces: { type: 'piece_table', pretrained_model: name, dropout: 0.2, hidden_dim: 256, projection_dim: 96 },
+        pieces: {
+          type: 'piece_table',
+          pretrained_model: name,
+          dropout: 0.35,
+          hidden_dim: 256,
+          projection_dim: 96,
+          output_std: 0.7,
+        },
       },
     },
   },

@@ -57,6 +57,12 @@ def token_spans(utterance: Utterance) -> list[Span]:
     return spans
 
 
+def check_length(utterance: Utterance) -> None:
+    """Refuses a sentence past the limits, without tokenizing one that is too short to be."""
+    if len(utterance.text) > MAX_TOKENS:
+        token_spans(utterance)
+
+
 def _too_long(utterance: Utterance, size: int, limit: int, unit: str) -> DataError:
     problem = f"the sentence has {size:,} {unit} and the limit is {limit:,}; split it up"
     return DataError(utterance.where, problem)

@@ -1,23 +1,44 @@
 """New training sentences, made by giving slots other values."""
 
 import random
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 
-from slu_allennlp.core.tokenizer import MAX_CHARACTERS, MAX_TOKENS
-from slu_allennlp.core.utterance import Resources, Utterance
+from slu_allennlp.core.tokenizer import MAX_TOKENS, token_spans
+from slu_allennlp.core.utterance import INTENT_SEPARATOR, Resources, Slot, Span, Utterance
+
+
+def _kind(utterance: Utterance, slot: Slot) -> tuple:
+    """Rows with several intents share their values, as each combination has few of its own."""
+    several = INTENT_SEPARATOR in (utterance.intent or "")
+    return None if several else utterance.intent, slot.name
 
 
 class SlotSwapper:
-    """Draws from the slot's distinct values under the same intent, or from its lookup table."""
+    """Draws from the slot's values under the same intent, or from its lookup table.
 
-    def __init__(self, utterances: Iterable[Utterance], resources: Resources) -> None:
-        values: dict[tuple, list[str]] = defaultdict(list)
+    Values keep their frequencies, so that a stray label stays rare. With `invent`, slots whose
+    values seldom repeat, such as titles, also get made-up ones, which only the context gives away.
+    """
+
+    def __init__(
+        self, utterances: Sequence[Utterance], resources: Resources, invent: float = 0.0
+    ) -> None:
+        self._utterances = utterances
+        self._lookups = resources.lookups
+        self._values: dict[tuple, list[str]] = defaultdict(list)
         for utterance in utterances:
             for slot in utterance.slots or ():
-                values[utterance.intent, slot.name].append(utterance.text[slot.start : slot.end])
-        self._values = {key: list(dict.fromkeys(seen)) for key, seen in values.items()}
-        self._lookups = resources.lookups
+                self._values[_kind(utterance, slot)].append(utterance.text[slot.start : slot.end])
+        self._seen_once = {
+            kind: [value for value, count in Counter(values).items() if count == 1]
+            for kind, values in self._values.items()
+        }
+        # The share seen once is Good and Turing's estimate of the chance that a value is new.
+        self._invention_rates = {
+            kind: invent * (len(once) / len(self._values[kind])) ** 2
+            for kind, once in self._seen_once.items()
+        }
 
     def __call__(self, utterance: Utterance, rate: float, generator: random.Random) -> Utterance:
         """Each slot changes with probability `rate`. If none does, `utterance` itself returns."""
@@ -25,16 +46,38 @@ class SlotSwapper:
         for slot in utterance.slots or ():
             value = utterance.text[slot.start : slot.end]
             if generator.random() < rate:
-                pool = self._values[utterance.intent, slot.name]
-                if self._lookups.get(slot.name) and generator.random() < 0.5:
-                    pool = self._lookups[slot.name]
-                value = generator.choice(pool)
+                value = self._another_value(utterance, slot, generator)
             text += utterance.text[copied : slot.start]
             slots.append(slot._replace(start=len(text), end=len(text) + len(value), value=None))
             text += value
             copied = slot.end
         text += utterance.text[copied:]
-        # A text has no more tokens than characters, so this keeps it within both limits.
-        if text == utterance.text or len(text) > min(MAX_TOKENS, MAX_CHARACTERS):
+        # A text has no more tokens than characters, so this keeps it within the limits.
+        if text == utterance.text or len(text) > MAX_TOKENS:
             return utterance
         return Utterance(text, utterance.intent, tuple(slots), where=utterance.where)
+
+    def _another_value(self, utterance: Utterance, slot: Slot, generator: random.Random) -> str:
+        if self._lookups.get(slot.name) and generator.random() < 0.5:
+            return generator.choice(self._lookups[slot.name])
+        kind = _kind(utterance, slot)
+        splice, alter = (generator.random() < self._invention_rates[kind] for _ in range(2))
+        value = generator.choice((self._seen_once if splice or alter else self._values)[kind])
+        if alter:
+            source = generator.choice(self._utterances).text
+            start, end = generator.choice(_spans(value))
+            return value[:start] + source[slice(*generator.choice(_spans(source)))] + value[end:]
+        if splice:
+            other = generator.choice(self._seen_once[kind])
+            return value[: _cut(value, generator)] + other[_cut(other, generator) :]
+        return value
+
+
+def _spans(text: str) -> list[Span]:
+    return token_spans(Utterance(text)) or [(0, len(text))]
+
+
+def _cut(value: str, generator: random.Random) -> int:
+    """The end of one of the value's words, and not of the last if there are several."""
+    spans = _spans(value)
+    return generator.choice(spans[:-1] or spans)[1]

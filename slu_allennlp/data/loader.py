@@ -43,6 +43,7 @@ class SluLoader(DataLoader):
         batch_growth: int = 0,
         max_batch_size: int = 256,
         swap_slots: float = 0.0,
+        invent_values: float = 0.0,
         word_dropout: float = 0.0,
     ) -> None:
         if order not in _ORDERS or batch_size < 1:
@@ -59,6 +60,7 @@ class SluLoader(DataLoader):
         self._batch_growth = batch_growth
         self._max_batch_size = max(max_batch_size, batch_size)
         self._swap_rate = swap_slots if shuffle else 0.0
+        self._invent_values = invent_values
         self._word_dropout = word_dropout if shuffle else 0.0
         self._seed = random.getrandbits(32)
         self._epoch = 0
@@ -82,7 +84,7 @@ class SluLoader(DataLoader):
         tokenize = self._featurizer.tokenizer
         self._sentences = [tokenize(u, training=self._shuffle) for u in self.utterances]
         if self._swap_rate:
-            self._swap = SlotSwapper(self.utterances, self._resources)
+            self._swap = SlotSwapper(self.utterances, self._resources, self._invent_values)
         self._drop_rates = {
             name: self._drop_rates_of(feature)
             for name, feature in self._featurizer.features.items()
@@ -139,11 +141,17 @@ class SluLoader(DataLoader):
         return steps
 
     def _drop_rates_of(self, words: Words) -> torch.Tensor:
-        """Rare words turn unknown most often, being most like the words that training missed."""
-        counts = torch.zeros(len(words.vocabulary))
+        """Rare words turn unknown most often, being most like the words that training missed.
+
+        A word counts once for each pair of neighbours: repeating a sentence makes it no commoner.
+        """
+        size, contexts = len(words.vocabulary), []
         for start in range(0, len(self._sentences), 1024):
             ids = torch.from_numpy(words(self._sentences[start : start + 1024])["tokens"])
-            counts += torch.bincount(ids.flatten(), minlength=len(counts))
+            edged = torch.nn.functional.pad(ids, (1, 1))
+            neighbours = (edged[:, :-2] * size + edged[:, 2:]) % (2**62 // size)
+            contexts.append((neighbours * size + ids).unique())
+        counts = torch.bincount(torch.cat(contexts).unique() % size, minlength=size)
         rates = self._word_dropout / (self._word_dropout + counts)
         rates[:UNKNOWN] = 0
         return rates

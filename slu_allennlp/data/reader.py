@@ -5,7 +5,7 @@ from typing import Any, Optional
 
 from allennlp.data import DatasetReader, Field, Instance, TokenIndexer, Vocabulary
 
-from slu_allennlp.core.tokenizer import token_spans
+from slu_allennlp.core.tokenizer import check_length, token_spans
 from slu_allennlp.core.utterance import Resources, Utterance
 from slu_allennlp.data.featurizer import Batch, Featurizer
 from slu_allennlp.data.indexers import WordIndexer
@@ -67,7 +67,7 @@ class SluReader(DatasetReader):
     def utterances(self, data_path: Any) -> Iterator[Utterance]:
         """Every row, unsharded."""
         for utterance in DataPath.of(data_path, self.format).utterances():
-            token_spans(utterance)  # Refuses an overlong sentence now, before training starts.
+            check_length(utterance)  # Now, rather than part-way through training.
             yield utterance
 
     def resources(self, data_path: Any) -> Resources:

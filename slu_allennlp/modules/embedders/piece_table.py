@@ -19,6 +19,8 @@ class PieceTable(TokenEmbedder):
     """Reads the `word_pieces` indexer: the mean of a word's frozen piece vectors.
 
     With `projection_dim`, dropout, a ReLU layer of `hidden_dim` and a linear layer follow.
+    Training inflates their output until it saturates the encoder and drowns the other embedders;
+    `output_std` holds each word's vector at that standard deviation.
     """
 
     def __init__(
@@ -28,6 +30,7 @@ class PieceTable(TokenEmbedder):
         projection_dim: int = 0,
         hidden_dim: int = 0,
         dropout: float = 0.0,
+        output_std: float = 0.0,
         vocab_namespace: str = "pieces",
     ) -> None:
         super().__init__()
@@ -38,6 +41,7 @@ class PieceTable(TokenEmbedder):
         else:
             table = torch.zeros(read_asset(vocab, shape_name), dtype=torch.int8)
         self.table = torch.nn.Parameter(table, requires_grad=False)
+        self._output_std = output_std
         self._output_dim = projection_dim or table.size(1)
         self._projection: torch.nn.Module = torch.nn.Identity()
         if projection_dim:
@@ -57,7 +61,10 @@ class PieceTable(TokenEmbedder):
         """Shape: (..., pieces) to (..., dim)."""
         counts = (pieces > 0).float().sum(-1, keepdim=True).clamp(min=1)
         vectors = torch.nn.functional.embedding(pieces, self.table).float().sum(-2)
-        return self._projection(vectors / (counts * _STEPS))
+        vectors = self._projection(vectors / (counts * _STEPS))
+        if self._output_std:
+            vectors = self._output_std * torch.nn.functional.layer_norm(vectors, [self._output_dim])
+        return vectors
 
 
 def _distinct_rows(ids: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
