@@ -24,8 +24,8 @@ def _words(utterance: Utterance) -> tuple[list[str], list]:
     return [utterance.text[start:end] for start, end in spans], spans
 
 
-def _crf_features(words: list[str]) -> list[list[str]]:
-    """The usual set: words two to each side, word pairs, prefixes, suffixes and shape."""
+def _crf_features(words: list[str], intent: str) -> list[list[str]]:
+    """The usual set: nearby words, word pairs, prefixes, suffixes, shape and the intent."""
     edged = ["<s>", "<s>", *(word.lower() for word in words), "</s>", "</s>"]
     rows = []
     for position, word in enumerate(words):
@@ -34,7 +34,7 @@ def _crf_features(words: list[str]) -> list[list[str]]:
         row = [f"{offset}={other}" for offset, other in enumerate(window)]
         row += [f"left={window[1]}|{low}", f"right={low}|{window[3]}"]
         row += [f"p2={low[:2]}", f"p3={low[:3]}", f"s2={low[-2:]}", f"s3={low[-3:]}"]
-        rows.append([*row, f"shape={word.isdigit()}{word.istitle()}", "bias"])
+        rows.append([*row, f"shape={word.isdigit()}{word.istitle()}", f"intent={intent}"])
     return rows
 
 
@@ -48,7 +48,7 @@ def train_crfsuite(train: list[Utterance], validation: list[Utterance], folder: 
     trainer = pycrfsuite.Trainer("lbfgs", settings, verbose=False)
     for row in train:
         words, spans = _words(row)
-        trainer.append(_crf_features(words), tags_from_slots(spans, row.slots or ()))
+        trainer.append(_crf_features(words, row.intent), tags_from_slots(spans, row.slots or ()))
     trainer.train(str(folder / "crf"))
     svm = make_pipeline(TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True), LinearSVC())
     svm.fit([row.text for row in train], [row.intent for row in train])
@@ -62,11 +62,11 @@ def load_crfsuite(folder: Path) -> Peer:
     tagger.open(str(folder / "crf"))
     svm = pickle.loads((folder / "svm").read_bytes())  # Written a moment ago, by this benchmark.
 
-    def slots(text: str) -> Sequence[Slot]:
+    def answer(text: str, intent: str) -> Answer:
         words, spans = _words(Utterance(text))
-        return slots_from_tags(spans, tagger.tag(_crf_features(words)))
+        return intent, slots_from_tags(spans, tagger.tag(_crf_features(words, intent)))
 
-    return lambda texts: list(zip(svm.predict(texts).tolist(), map(slots, texts), strict=True))
+    return lambda texts: list(map(answer, texts, svm.predict(texts).tolist()))
 
 
 def _spacy_peer(nlp: Any) -> Peer:

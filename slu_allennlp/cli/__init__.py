@@ -10,6 +10,7 @@ from typing import Optional
 
 from slu_allennlp import __version__
 from slu_allennlp.core.errors import SluError
+from slu_allennlp.core.garbage import collect_rarely
 
 COMMANDS = {
     "init": "print a training config for your data",
@@ -26,6 +27,7 @@ COMMANDS = {
 
 def main(argv: Optional[Sequence[str]] = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
+    collect_rarely()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # Data may not fit the terminal's codec.
     parser = argparse.ArgumentParser(prog="slu", description="Intent detection and slot filling.")

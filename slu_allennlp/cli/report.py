@@ -1,7 +1,6 @@
 """`slu report MODEL DATA --output report.html`"""
 
 import argparse
-import gc
 import sys
 from pathlib import Path
 
@@ -30,7 +29,6 @@ def run(arguments: argparse.Namespace) -> None:
     output = arguments.output
     if output.suffix.lower() not in (".html", ".htm"):
         raise SluError(f"the report is a web page; give --output a name like {output.stem}.html")
-    gc.set_threshold(100_000)  # Large data makes millions of small objects, none of them garbage.
     with staged(output, [output], arguments.force) as draft:
         # A model takes seconds to open, so a fault in the data is found first.
         utterances = list(read(arguments.data, arguments.format))

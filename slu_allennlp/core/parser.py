@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Union
+from typing import Any, Optional, Union
 
 import numpy as np
 
@@ -20,13 +20,17 @@ _BATCH_SIZE = 128
 
 @dataclass
 class Parser:
-    """`card` describes the model. A network that `pads` can take sentences of unequal length."""
+    """`card` describes the model. A network that `pads` can take sentences of unequal length.
+
+    `preview` is shown a few sentences before they are split by length, to do their shared work.
+    """
 
     tokenizer: Tokenizer = field(repr=False)
     network: Callable[[Sequence[Sentence]], Outputs] = field(repr=False)
     decoder: Decoder = field(repr=False)
     card: dict[str, Any] = field(default_factory=dict, repr=False)
     pads: bool = True
+    preview: Optional[Callable[[Sequence[Sentence]], object]] = field(default=None, repr=False)
 
     def parse(self, text: Request) -> Reply:
         """Parse a string, `{"text": ...}` or `{"tokens": [...]}`."""
@@ -49,6 +53,8 @@ class Parser:
         """
         sentences = [self.tokenizer(utterance) for utterance in utterances]
         replies: list[Reply] = [{}] * len(sentences)
+        if self.preview and len(sentences) <= _BATCH_SIZE:
+            self.preview(sentences)
         for rows in self._batches(sentences):
             batch = [sentences[row] for row in rows]
             outputs = self.network(batch) if batch[-1].words else {}

@@ -11,7 +11,7 @@ from typing import NamedTuple, Optional
 import regex
 
 from slu_allennlp.core.errors import DataError
-from slu_allennlp.core.tokenizer import MAX_TOKENS, token_spans
+from slu_allennlp.core.tokenizer import check_length
 from slu_allennlp.core.utterance import Utterance, intent_set
 from slu_allennlp.formats.reading import find_splits, scan
 from slu_allennlp.formats.rows import Notice, quoted
@@ -35,12 +35,11 @@ class DataSet:
     by_text: dict[str, list[Utterance]] = field(default_factory=dict)
 
     def add(self, utterance: Utterance) -> None:
-        if len(utterance.text) > MAX_TOKENS:  # A shorter text is within both limits.
-            try:
-                token_spans(utterance)
-            except DataError as error:
-                self.errors.append(error)
-                return
+        try:
+            check_length(utterance)
+        except DataError as error:
+            self.errors.append(error)
+            return
         self.size += 1
         self.by_text.setdefault(_plain(utterance.text), []).append(utterance)
         for intent in intent_set(utterance.intent):

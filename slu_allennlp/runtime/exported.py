@@ -26,8 +26,10 @@ def open_export(folder: Path, threads: int = 1) -> Parser:
         tokenizer, decoder = Tokenizer(**settings["tokenizer"]), Decoder(**settings["decoder"])
     except (FileNotFoundError, KeyError, TypeError, orjson.JSONDecodeError) as error:
         raise SluError(f"the export in {folder} is damaged ({error}). Export again") from error
+    preview = None
     if (folder / layout.WORD_GRAPH).exists():
         common = next((f.vocabulary for f in features.values() if isinstance(f, Words)), [])
-        features[layout.CACHED] = WordCache(Graph(folder / layout.WORD_GRAPH, features, 1), common)
+        cache = WordCache(Graph(folder / layout.WORD_GRAPH, features, 1), common)
+        features[layout.CACHED], preview = cache, cache.look_up
     network = Graph(folder / layout.GRAPH, features, threads)
-    return Parser(tokenizer, network, decoder, card, pads=False)
+    return Parser(tokenizer, network, decoder, card, pads=False, preview=preview)

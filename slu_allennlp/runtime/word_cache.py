@@ -1,6 +1,6 @@
 """Word vectors that do not depend on the sentence, computed once for each word."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -22,14 +22,18 @@ class WordCache:
         self._vectors = dict(self._common)
 
     def __call__(self, sentences: Sequence[Sentence]) -> Arrays:
+        joined = np.frombuffer(b"".join(self.look_up(sentences)), np.float32)
+        return {"vectors": joined.reshape(len(sentences), len(sentences[0].words), -1)}
+
+    def look_up(self, sentences: Sequence[Sentence]) -> Iterator[bytes]:
+        """Each word's vector. Those that are missing are computed at once, together."""
         if len(self._vectors) > CACHED_WORDS:
             self._vectors = dict(self._common)
         vectors = self._vectors
         words = [word for sentence in sentences for word in sentence.words]
         if new := [word for word in words if word not in vectors]:
             vectors.update(self._compute(new))
-        joined = np.frombuffer(b"".join(map(vectors.__getitem__, words)), np.float32)
-        return {"vectors": joined.reshape(len(sentences), len(sentences[0].words), -1)}
+        return map(vectors.__getitem__, words)
 
     def _compute(self, words: Iterable[str]) -> dict[str, bytes]:
         distinct = sorted(dict.fromkeys(words), key=len)

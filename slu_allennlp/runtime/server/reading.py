@@ -8,7 +8,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 
 from slu_allennlp.core.errors import SluError
-from slu_allennlp.core.tokenizer import MAX_TOKENS, token_spans
+from slu_allennlp.core.tokenizer import check_length
 from slu_allennlp.core.utterance import Utterance
 from slu_allennlp.runtime.server.limits import BODY_SECONDS, MAX_BATCH_SENTENCES, MAX_BODY_BYTES
 
@@ -52,8 +52,7 @@ def utterance_of(payload: Any) -> Utterance:
     if isinstance(payload, list):
         raise SluError("this route takes one sentence; send a list to /model/parse/batch")
     utterance = Utterance.from_request(payload)
-    if len(utterance.text) > MAX_TOKENS:
-        token_spans(utterance)  # Refuses a long one now, not after its wait for the model.
+    check_length(utterance)  # Now, not after its wait for the model.
     return utterance
 
 

@@ -14,7 +14,8 @@ from allennlp.common import Params, Tqdm, logging
 from allennlp.common.file_utils import open_compressed
 
 from slu_allennlp.core.errors import DataError
-from slu_allennlp.core.tokenizer import token_spans
+from slu_allennlp.core.garbage import collect_rarely
+from slu_allennlp.core.tokenizer import check_length
 from slu_allennlp.core.utterance import Utterance
 from slu_allennlp.predictors.slu import SluPredictor
 from slu_allennlp.training.mends.defaults import apply_defaults
@@ -30,8 +31,13 @@ _get_predictor = predict._get_predictor
 _prepare_global_logging = logging.prepare_global_logging
 
 
-def train_model_from_file(*args: Any, **kwargs: Any) -> Any:
+def _start_command() -> None:
     tidy_terminal()
+    collect_rarely()
+
+
+def train_model_from_file(*args: Any, **kwargs: Any) -> Any:
+    _start_command()
     return _train_model_from_file(*args, **kwargs)
 
 
@@ -58,7 +64,7 @@ def train_worker(*args: Any, **kwargs: Any) -> Any:
 
 def prepare_global_logging(*args: Any, **kwargs: Any) -> None:
     _prepare_global_logging(*args, **kwargs)
-    tidy_terminal()
+    _start_command()
 
 
 def progress_bar(*args: Any, **kwargs: Any) -> tqdm.tqdm:
@@ -68,12 +74,12 @@ def progress_bar(*args: Any, **kwargs: Any) -> tqdm.tqdm:
 
 
 def evaluate_from_archive(*args: Any, **kwargs: Any) -> dict[str, Any]:
-    tidy_terminal()
+    _start_command()
     return _evaluate_from_archive(*args, **kwargs)
 
 
 def get_predictor(args: argparse.Namespace) -> Any:
-    tidy_terminal()
+    _start_command()
     # Standard input stays at one line: its writer may be waiting for the answer.
     if args.batch_size == 1 and args.input_file != "-":
         args.batch_size = _PREDICTION_BATCH
@@ -94,7 +100,7 @@ class PredictManager(predict._PredictManager):
                 try:
                     if text := line.decode("utf-8-sig").strip():
                         request = json.loads(text)
-                        token_spans(Utterance.from_request(request))
+                        check_length(Utterance.from_request(request))
                         yield request
                 except (ValueError, RecursionError) as error:
                     raise DataError(
