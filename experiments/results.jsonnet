@@ -52,12 +52,15 @@ local all(intent, slots, frame) = { intent_accuracy: intent, slot_f1: slots, fra
     once('fast_multilingual', ['cais', tenShot[0]]),
     once('accurate', joint),
     ablation('no characters', {}, without('characters')),
-    ablation('no gazetteer', {}, without('gazetteer')),
+    ablation('table not normalised', { 'model.embedder.token_embedders.pieces.output_std': 0 }),
     ablation('no slot swapping', { 'data_loader.swap_slots': 0 }),
+    ablation('no invented values', { 'data_loader.invent_values': 0 }),
     ablation('no gate', { 'model.gate': null }),
     ablation('no slot attention', { 'model.slot_attention': null }),
     ablation('slots blind to the intent', { 'model.slots_read_intent': false }),
     ablation('no CRF', { 'model.decoder': { type: 'softmax', sum_words: true } }),
+    ablation('learned transitions', { 'model.decoder.learn_transitions': true }),
+    ablation('gazetteer of training values', { 'dataset_reader.token_indexers.gazetteer.min_slot_count': 2 }),
     ablation('weight averaging', { 'trainer.moving_average': { decay: 0.995 } }),
   ] + std.flattenArrays([
     query(form[0], form[1], run[0], run[1])

@@ -51,7 +51,8 @@ def token_spans(utterance: Utterance) -> list[Span]:
     text = utterance.text
     if len(text) > MAX_CHARACTERS:
         raise _too_long(utterance, len(text), MAX_CHARACTERS, "characters")
-    spans = [match.span() for match in _TOKEN.finditer(text)]
+    # By default each match lets go of the GIL, which costs more than the match.
+    spans = [match.span() for match in _TOKEN.finditer(text, concurrent=False)]
     if len(spans) > MAX_TOKENS:
         raise _too_long(utterance, len(spans), MAX_TOKENS, "tokens")
     return spans

@@ -1,6 +1,7 @@
 """The best tag sequence under transition scores and the rules of BIO."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from math import exp
 from typing import Optional
 
@@ -19,24 +20,35 @@ class Viterbi:
 
     def __init__(self, tags: Sequence[str], transitions: Optional[np.ndarray] = None) -> None:
         allowed = allowed_transitions(tags)
+        self._learned = transitions is not None
         if transitions is None:
             transitions = np.zeros(allowed.shape)
         self._outside = tags.index(OUTSIDE)
         # Shape: (to tag, from tag), so that the maximum runs over contiguous memory.
         self._into = np.where(allowed, transitions, -np.inf).T.astype(np.float32, order="C")
+        self._is_inside = ~allowed[self._outside]
+        self._openers = np.array([tags.index(t if t == OUTSIDE else "B" + t[1:]) for t in tags])
         # How much each move scores below the best of all moves; infinite if BIO forbids it.
         self._regret = (self._into.max() - self._into.T).tolist()
 
     def __call__(self, scores: np.ndarray, lengths: Sequence[int]) -> list[list[int]]:
         """`scores` holds log-probabilities, of shape (batch, words, tags)."""
         paths = [row[:n] for row, n in zip(scores.argmax(-1).tolist(), lengths, strict=True)]
-        tops = scores.max(-1).tolist()
-        unsure = [row for row, path in enumerate(paths) if not self._is_best(path, tops[row])]
+        if self._learned:
+            sure = map(self._is_best, paths, scores.max(-1).tolist())
+        else:
+            sure = map(self._is_allowed, paths)
+        unsure = [row for row, is_sure in enumerate(sure) if not is_sure]
         if unsure:
             searched = self._search(scores[unsure], [lengths[row] for row in unsure])
             for row, path in zip(unsure, searched, strict=True):
                 paths[row] = path
         return paths
+
+    def _is_allowed(self, path: list[int]) -> bool:
+        """Without learned scores, only a forbidden move has any regret."""
+        regret = self._regret
+        return not any(regret[a][b] for a, b in pairwise([self._outside, *path]))
 
     def _is_best(self, path: list[int], tops: list[float]) -> bool:
         """Whether each word's own best tag is provably the best path, as it mostly is.
@@ -58,7 +70,7 @@ class Viterbi:
         best = scores.transpose(1, 0, 2).astype(np.float32, order="C")
         best[0] += self._into[:, self._outside]
         for position in range(1, max(lengths)):
-            best[position] += (best[position - 1][:, None, :] + self._into).max(-1)
+            best[position] += self._best_arrivals(best[position - 1])
         paths = []
         for row, length in enumerate(lengths):
             path = [int(best[length - 1, row].argmax())] if length else []
@@ -66,3 +78,10 @@ class Viterbi:
                 path.append(int((best[position, row] + self._into[path[-1]]).argmax()))
             paths.append(path[::-1])
         return paths
+
+    def _best_arrivals(self, previous: np.ndarray) -> np.ndarray:
+        """Shape: (batch, tags), from the same a word earlier."""
+        if self._learned:
+            return (previous[:, None, :] + self._into).max(-1)
+        continued = np.maximum(previous, previous.take(self._openers, 1))
+        return np.where(self._is_inside, continued, previous.max(1, keepdims=True))

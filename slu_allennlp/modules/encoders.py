@@ -11,7 +11,7 @@ from slu_allennlp.modules.masking import Mask, full_mask, mean_over_words
 
 @Seq2SeqEncoder.register("bilstm")
 class BiLstm(Seq2SeqEncoder):
-    """Unlike AllenNLP's `lstm`, it avoids packing, which is slow on a CPU, and can give its cell states."""
+    """Unlike AllenNLP's `lstm`, it avoids the slow packing where it can, and gives cell states."""
 
     def __init__(
         self,
@@ -65,18 +65,23 @@ class BiLstm(Seq2SeqEncoder):
         self, inputs: torch.Tensor, mask: torch.Tensor
     ) -> tuple[torch.Tensor, torch.Tensor]:
         """Reversing each sentence's own words leaves the padding last in both directions."""
-        # Shape: (batch, words, 1): the word that each word changes places with.
-        mirror = (mask.sum(1, keepdim=True) - 1 - torch.arange(mask.size(1))).unsqueeze(-1)
-        mirror %= mask.size(1)
-        start = [inputs.new_zeros(1, len(inputs), self._lstm.hidden_size)] * 2
+        batch, width = mask.shape
+        # Shape: (batch, words): the word of the flattened batch that each changes places with.
+        mirror = (mask.sum(1, keepdim=True) - 1 - torch.arange(width)) % width
+        mirror += width * torch.arange(batch).unsqueeze(1)
+
+        def pick(vectors: torch.Tensor, places: torch.Tensor) -> torch.Tensor:
+            return torch.nn.functional.embedding(places, vectors.flatten(0, 1))
+
+        start = [inputs.new_zeros(1, batch, self._lstm.hidden_size)] * 2
         forward, backward = (
             torch.lstm(words, start, weights, True, 1, 0.0, self.training, False, True)[0]
             for words, weights in zip(
-                (inputs, inputs.take_along_dim(mirror, 1)), self._lstm.all_weights, strict=True
+                (inputs, pick(inputs, mirror)), self._lstm.all_weights, strict=True
             )
         )
-        final = torch.cat([forward, backward], -1).take_along_dim(mirror[:, :1], 1).squeeze(1)
-        states = torch.cat([forward, backward.take_along_dim(mirror, 1)], -1)
+        final = torch.cat([pick(forward, mirror[:, 0]), pick(backward, mirror[:, 0])], -1)
+        states = torch.cat([forward, pick(backward, mirror)], -1)
         return states * mask.unsqueeze(-1), final
 
 

@@ -18,7 +18,8 @@ def max_over_words(vectors: torch.Tensor, mask: Mask) -> torch.Tensor:
     """Shape: (batch, words, dim) to (batch, dim)."""
     if mask is not None:
         vectors = vectors.masked_fill(~mask.unsqueeze(-1), -torch.inf)
-    return vectors.max(1).values
+    # `max` also finds the indices, which is slower but makes the gradient cheap.
+    return vectors.max(1).values if vectors.requires_grad else vectors.amax(1)
 
 
 def mean_over_words(vectors: torch.Tensor, mask: Mask) -> torch.Tensor:

@@ -41,7 +41,7 @@ def test_viterbi_finds_the_best_path_that_bio_allows(seed, lengths, learned):
             return -np.inf
         return sum(moves[step] + scores[row, i, step[1]] for i, step in enumerate(steps))
 
-    for row, path in enumerate(Viterbi(TAGS, moves)(scores, lengths)):
+    for row, path in enumerate(Viterbi(TAGS, moves if learned else None)(scores, lengths)):
         best = max(total(row, other) for other in product(range(5), repeat=lengths[row]))
         assert len(path) == lengths[row]
         assert total(row, path) == pytest.approx(best, abs=1e-4)
