@@ -23,7 +23,6 @@
     gate: { type: 'scalar', normalise: true },
     slots_read_intent: true,
     decoder: { type: 'crf', learn_transitions: false },
-    word_vector_dropout: 0.07,
     embedding_dropout: 0.2,
     encoder_dropout: 0.2,
   },
@@ -33,6 +32,7 @@
     swap_slots: 0.6,
     invent_values: 0.7,
     word_dropout: 1.0,
+    blank_words: 0.3,
   },
   trainer+: {
     num_epochs: 10,

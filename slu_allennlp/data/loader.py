@@ -13,13 +13,12 @@ from allennlp.data import DataLoader, Instance, Vocabulary
 
 from slu_allennlp.core.batching import batches
 from slu_allennlp.core.errors import SluError
-from slu_allennlp.core.features.base import UNKNOWN
-from slu_allennlp.core.features.words import Words
 from slu_allennlp.core.tokenizer import Sentence
 from slu_allennlp.data.augmentation import SlotSwapper
 from slu_allennlp.data.featurizer import Batch
 from slu_allennlp.data.reader import SluReader
 from slu_allennlp.data.sampling import EpochSize, epoch_rows, spread_evenly
+from slu_allennlp.data.word_dropout import WordDropper
 
 _ORDERS = ("length", "random", "balanced")
 
@@ -45,6 +44,7 @@ class SluLoader(DataLoader):
         swap_slots: float = 0.0,
         invent_values: float = 0.0,
         word_dropout: float = 0.0,
+        blank_words: float = 0.0,
     ) -> None:
         if order not in _ORDERS or batch_size < 1:
             raise SluError(f"the loader needs a positive batch_size and an order among {_ORDERS}")
@@ -62,6 +62,7 @@ class SluLoader(DataLoader):
         self._swap_rate = swap_slots if shuffle else 0.0
         self._invent_values = invent_values
         self._word_dropout = word_dropout if shuffle else 0.0
+        self._blank_words = blank_words
         self._seed = random.getrandbits(32)
         self._epoch = 0
         self._rank, self._workers = 0, 1
@@ -85,11 +86,10 @@ class SluLoader(DataLoader):
         self._sentences = [tokenize(u, training=self._shuffle) for u in self.utterances]
         if self._swap_rate:
             self._swap = SlotSwapper(self.utterances, self._resources, self._invent_values)
-        self._drop_rates = {
-            name: self._drop_rates_of(feature)
-            for name, feature in self._featurizer.features.items()
-            if self._word_dropout and isinstance(feature, Words)
-        }
+        if self._word_dropout:
+            self._drop_words = WordDropper(
+                self._featurizer.features, self._sentences, self._word_dropout, self._blank_words
+            )
 
     def set_target_device(self, device: torch.device) -> None:
         """The model moves a batch to its own device."""
@@ -108,9 +108,8 @@ class SluLoader(DataLoader):
             generator.shuffle(steps)
         for step in steps:
             batch = self._featurizer([sentences[row] for row in step[self._rank :: self._workers]])
-            for name, rates in self._drop_rates.items():
-                ids = batch.tokens[name]["tokens"]
-                ids.masked_fill_(torch.rand(ids.shape) < rates[ids], UNKNOWN)
+            if self._word_dropout:
+                self._drop_words(batch.tokens)
             yield {"batch": batch}
         self._epoch += 1
 
@@ -139,19 +138,3 @@ class SluLoader(DataLoader):
             else:
                 steps.append(rows)
         return steps
-
-    def _drop_rates_of(self, words: Words) -> torch.Tensor:
-        """Rare words turn unknown most often, being most like the words that training missed.
-
-        A word counts once for each pair of neighbours: repeating a sentence makes it no commoner.
-        """
-        size, contexts = len(words.vocabulary), []
-        for start in range(0, len(self._sentences), 1024):
-            ids = torch.from_numpy(words(self._sentences[start : start + 1024])["tokens"])
-            edged = torch.nn.functional.pad(ids, (1, 1))
-            neighbours = (edged[:, :-2] * size + edged[:, 2:]) % (2**62 // size)
-            contexts.append((neighbours * size + ids).unique())
-        counts = torch.bincount(torch.cat(contexts).unique() % size, minlength=size)
-        rates = self._word_dropout / (self._word_dropout + counts)
-        rates[:UNKNOWN] = 0
-        return rates

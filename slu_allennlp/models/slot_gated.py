@@ -50,7 +50,6 @@ class SlotGated(SluModel):
         slots_read_intent: bool = False,
         decoder: Lazy[SlotDecoder] = Lazy(SlotDecoder),  # noqa: B008
         channel_dropout: float = 0.0,
-        word_vector_dropout: float = 0.0,
         embedding_dropout: float = 0.0,
         encoder_dropout: float = 0.0,
         slot_dropout: float = 0.0,
@@ -62,9 +61,7 @@ class SlotGated(SluModel):
         super().__init__(vocab, fallback, regularizer)
         self.embedder = embedder
         self._embedding_dropout = torch.nn.Sequential(
-            Dropout(channel_dropout, together=1),
-            Dropout(word_vector_dropout, together=2),
-            Dropout(embedding_dropout),
+            Dropout(channel_dropout, channels=True), Dropout(embedding_dropout)
         )
         # AllenNLP's encoders call their input width by either name.
         width = embedder.get_output_dim()

@@ -1,17 +1,18 @@
 import random
+import string
 from collections import Counter
 
+import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
 from slu_allennlp.core.features.base import UNKNOWN
+from slu_allennlp.core.features.words import Characters, Words
+from slu_allennlp.core.tokenizer import Tokenizer
 from slu_allennlp.core.utterance import Resources, Slot, Utterance
 from slu_allennlp.data.augmentation import SlotSwapper
-from slu_allennlp.data.loader import SluLoader
-from slu_allennlp.data.reader import SluReader
-from slu_allennlp.data.vocabulary import SluVocabulary
-from tests.runs import write_seq
+from slu_allennlp.data.word_dropout import WordDropper
 
 
 def row(value, intent="play"):
@@ -54,13 +55,28 @@ def test_an_invented_value_is_never_blank_or_padded(values):
         assert value and value == value.strip()
 
 
-def test_repeating_a_sentence_does_not_shield_its_words_from_dropout(tmp_path):
-    texts = ["play zebra now"] * 300 + [f"play item{n} now" for n in range(300)]
-    data = write_seq(tmp_path / "train", texts, intents=["play"] * 600)
-    loader = SluLoader(SluReader(), data, batch_size=600, shuffle=True, word_dropout=1.0)
-    loader.index_with(SluVocabulary.from_utterances(loader.iter_instances()))
+def dropped(texts, blank=0.0):
+    """For the first text: how often each word turns unknown, and how often it loses its letters."""
+    sentences = [Tokenizer()(Utterance(text)) for text in texts]
+    features = {
+        "words": Words(["", "?", *sorted({word for text in texts for word in text.split()})]),
+        "letters": Characters(["", "?", *string.ascii_lowercase]),
+    }
+    tokens = {
+        name: {key: torch.from_numpy(ids) for key, ids in feature(sentences[:1] * 2000).items()}
+        for name, feature in features.items()
+    }
     torch.manual_seed(0)
-    ((batch,),) = (step.values() for step in loader)
-    repeated = torch.tensor([sentence.words[1] == "zebra" for sentence in batch.sentences])
-    first, middle, _ = (batch.tokens["tokens"]["tokens"][repeated] == UNKNOWN).float().mean(0)
-    assert first < 0.03 and 0.4 < middle < 0.6
+    WordDropper(features, sentences, 1.0, blank)(tokens)
+    unknown, blanked = tokens["words"]["tokens"] == UNKNOWN, ~tokens["letters"]["characters"].any(2)
+    assert not (blanked & ~unknown).any()
+    return unknown.float().mean(0).tolist(), blanked.float().mean(0).tolist()
+
+
+def test_repeating_a_sentence_does_not_shield_its_words_from_dropout():
+    unknown, blanked = dropped(["play zebra"] * 300 + [f"play item{n}" for n in range(300)])
+    assert unknown == pytest.approx([0, 0.5], abs=0.04) and blanked == [0, 0]
+
+
+def test_a_share_of_the_dropped_words_are_blanked():
+    assert dropped(["play zebra"], blank=0.4)[1] == pytest.approx([0.2, 0.2], abs=0.04)
