@@ -25,7 +25,7 @@ from slu_allennlp.formats import read
 
 HOST = "127.0.0.1"
 REPLY_SECONDS = 60
-EARLY_SHARE = 0.1  # The early reading of memory comes after this share of the requests.
+MEMORY_READINGS = 10  # Evenly spaced, and one more at the end.
 _CONTENT_LENGTH = re.compile(rb"content-length: (\d+)", re.IGNORECASE)
 _RESIDENT = re.compile(rb"^process_resident_memory_bytes (\S+)", re.MULTILINE)
 
@@ -84,12 +84,12 @@ async def drive(
 ) -> dict[str, Any]:
     numbers = iter(range(requests))
     seconds: list[float] = []
-    results: dict[str, Any] = {"failed": 0, "crossed": 0}
+    results: dict[str, Any] = {"failed": 0, "crossed": 0, "resident_mb": []}
 
     async def keep_busy(connection: Connection) -> None:
         for number in numbers:
-            if number == int(EARLY_SHARE * requests):
-                results["resident_mb_early"] = await connection.resident_megabytes()
+            if number % max(requests // MEMORY_READINGS, 1) == 0:
+                results["resident_mb"].append(await connection.resident_megabytes())
             text = f"{sentences[number % len(sentences)]} {number}"
             sent = perf_counter()
             body = await connection.call("POST /model/parse", orjson.dumps({"text": text}))
@@ -102,7 +102,7 @@ async def drive(
     started = perf_counter()
     await asyncio.gather(*map(keep_busy, connections))
     elapsed = perf_counter() - started
-    results["resident_mb_late"] = await connections[0].resident_megabytes()
+    results["resident_mb"].append(await connections[0].resident_megabytes())
     for connection in connections:
         connection.close()
     percentiles = {"median": 50, "p99": 99, "max": 100}

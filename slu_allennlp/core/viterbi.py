@@ -1,7 +1,6 @@
 """The best tag sequence under transition scores and the rules of BIO."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 from math import exp
 from typing import Optional
 
@@ -26,29 +25,27 @@ class Viterbi:
         self._outside = tags.index(OUTSIDE)
         # Shape: (to tag, from tag), so that the maximum runs over contiguous memory.
         self._into = np.where(allowed, transitions, -np.inf).T.astype(np.float32, order="C")
-        self._is_inside = ~allowed[self._outside]
+        self._forbidden = ~allowed
+        self._is_inside = self._forbidden[self._outside]
         self._openers = np.array([tags.index(t if t == OUTSIDE else "B" + t[1:]) for t in tags])
         # How much each move scores below the best of all moves; infinite if BIO forbids it.
         self._regret = (self._into.max() - self._into.T).tolist()
 
     def __call__(self, scores: np.ndarray, lengths: Sequence[int]) -> list[list[int]]:
         """`scores` holds log-probabilities, of shape (batch, words, tags)."""
-        paths = [row[:n] for row, n in zip(scores.argmax(-1).tolist(), lengths, strict=True)]
+        greedy = scores.argmax(-1)
+        paths = [row[:n] for row, n in zip(greedy.tolist(), lengths, strict=True)]
         if self._learned:
-            sure = map(self._is_best, paths, scores.max(-1).tolist())
-        else:
-            sure = map(self._is_allowed, paths)
-        unsure = [row for row, is_sure in enumerate(sure) if not is_sure]
+            tops = scores.max(-1).tolist()
+            unsure = [row for row, path in enumerate(paths) if not self._is_best(path, tops[row])]
+        else:  # Each word's own best tag is then the best path, unless it breaks a rule.
+            broken = self._forbidden[greedy[:, :-1], greedy[:, 1:]].any(1)
+            unsure = (broken | self._is_inside[greedy[:, 0]]).nonzero()[0].tolist()
         if unsure:
             searched = self._search(scores[unsure], [lengths[row] for row in unsure])
             for row, path in zip(unsure, searched, strict=True):
                 paths[row] = path
         return paths
-
-    def _is_allowed(self, path: list[int]) -> bool:
-        """Without learned scores, only a forbidden move has any regret."""
-        regret = self._regret
-        return not any(regret[a][b] for a, b in pairwise([self._outside, *path]))
 
     def _is_best(self, path: list[int], tops: list[float]) -> bool:
         """Whether each word's own best tag is provably the best path, as it mostly is.
