@@ -75,7 +75,7 @@ class BiLstm(Seq2SeqEncoder):
 
         start = [inputs.new_zeros(1, batch, self._lstm.hidden_size)] * 2
         forward, backward = (
-            torch.lstm(words, start, weights, True, 1, 0.0, self.training, False, True)[0]
+            torch.lstm(words, start, [*weights], True, 1, 0.0, self.training, False, True)[0]
             for words, weights in zip(
                 (inputs, pick(inputs, mirror)), self._lstm.all_weights, strict=True
             )
