@@ -1,6 +1,7 @@
 """What a config for our reader gets without asking, where AllenNLP's default would mislead."""
 
 import logging
+from copy import deepcopy
 from typing import Any
 
 from slu_allennlp.core.errors import SluError
@@ -20,7 +21,8 @@ def apply_defaults(config: dict[str, Any]) -> None:
     config.setdefault("evaluation", {"type": "slu"})
     if reader["type"] == "slu_distilling":  # A teacher's labels must never be scored against.
         plain = {key: value for key, value in reader.items() if key not in _DISTILLING_KEYS}
-        config.setdefault("validation_dataset_reader", plain | {"type": "slu"})
+        # AllenNLP empties the settings that it reads, so the two readers cannot share any.
+        config.setdefault("validation_dataset_reader", deepcopy(plain) | {"type": "slu"})
     if config.get("distributed") and config.get("evaluate_on_test"):
         raise SluError("in a distributed run, leave out evaluate_on_test: use allennlp evaluate")
 
