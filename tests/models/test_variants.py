@@ -131,7 +131,7 @@ def test_a_student_learns_what_only_its_teacher_knew(tmp_path):
         "dataset_reader.teacher": str(teacher),
         "dataset_reader.unlabelled": unlabelled,
     }
-    train(tmp_path, "fast_offline", settings | {"validation_data_path": known})
+    train(tmp_path, "fast_offline", settings | {"validation_data_path": str(TINY / "valid")})
     teacher.unlink()
     student = slu_allennlp.load(tmp_path / "run" / "model.tar.gz")
     assert student.parse("what is the weather in paris")["intent"]["name"] == "GetWeather"
