@@ -2,6 +2,7 @@
 
 import logging
 from collections import defaultdict
+from collections.abc import Callable
 from typing import Any, Optional
 
 import numpy as np
@@ -69,7 +70,7 @@ class GloveEmbedding(Embedding):
             for character in word:
                 occurrences[character].append(vector)
         letters = {character: np.mean(seen, 0) for character, seen in occurrences.items()}
-        combine = np.mean if self._mean else np.sum
+        combine: Callable = np.mean if self._mean else np.sum
         built = {
             word: combine([letters[character] for character in word], 0)
             for word in ids
