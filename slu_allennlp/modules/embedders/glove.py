@@ -2,7 +2,6 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Callable
 from typing import Any, Optional
 
 import numpy as np
@@ -70,7 +69,7 @@ class GloveEmbedding(Embedding):
             for character in word:
                 occurrences[character].append(vector)
         letters = {character: np.mean(seen, 0) for character, seen in occurrences.items()}
-        combine: Callable = np.mean if self._mean else np.sum
+        combine: Any = np.mean if self._mean else np.sum
         built = {
             word: combine([letters[character] for character in word], 0)
             for word in ids
