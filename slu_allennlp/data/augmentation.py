@@ -5,12 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from slu_allennlp.core.tokenizer import MAX_TOKENS, token_spans
-from slu_allennlp.core.utterance import INTENT_SEPARATOR, Resources, Slot, Span, Utterance
+from slu_allennlp.core.utterance import Resources, Slot, Span, Utterance, intent_set
 
 
 def _kind(utterance: Utterance, slot: Slot) -> tuple:
     """Rows with several intents share their values, as each combination has few of its own."""
-    several = INTENT_SEPARATOR in (utterance.intent or "")
+    several = len(intent_set(utterance.intent)) > 1
     return None if several else utterance.intent, slot.name
 
 

@@ -1,4 +1,4 @@
-"""Dropout that costs a tenth of torch's on a CPU, where drawing random numbers is slow."""
+"""Dropout that draws few random numbers, as those are slow on a CPU."""
 
 import torch
 
