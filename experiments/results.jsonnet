@@ -25,8 +25,8 @@ local without(part) = fast {
   dataset_reader+: { token_indexers+: { [part]:: null } },
   model+: { embedder+: { token_embedders+: { [part]:: null } } },
 };
-local ablation(name, overrides, config='fast') =
-  once(config, ['snips']) + { name: 'fast, ' + name, overrides: overrides, baseline: 'fast' };
+local ablation(name, overrides, config='fast', data=['snips']) =
+  once(config, data) + { name: 'fast, ' + name, overrides: overrides, baseline: 'fast' };
 
 local published(name, source, data, scores) = { name: name, source: source, data: data, scores: scores };
 local all(intent, slots, frame) = { intent_accuracy: intent, slot_f1: slots, frame_accuracy: frame };
@@ -52,16 +52,19 @@ local all(intent, slots, frame) = { intent_accuracy: intent, slot_f1: slots, fra
     once('fast_multilingual', ['cais', tenShot[0]]),
     once('accurate', joint),
     ablation('no characters', {}, without('characters')),
-    ablation('table not normalised', { 'model.embedder.token_embedders.pieces.output_std': 0 }),
+    ablation('no tables of training values', { 'dataset_reader.token_indexers.gazetteer.min_slot_count': 0 }, data=joint),
+    ablation('no shared tag parts', { 'model.share_tag_parts': false }, data=joint),
+    ablation('no borrowed values', { 'data_loader.borrow_values': 0 }, data=joint),
+    ablation('no revisiting', { 'data_loader.revisit_mistakes': 0 }, data=joint),
     ablation('no slot swapping', { 'data_loader.swap_slots': 0 }),
     ablation('no invented values', { 'data_loader.invent_values': 0 }),
-    ablation('no gate', { 'model.gate': null }),
+    ablation('no gate', { 'model.gate': null }, data=joint),
     ablation('no slot attention', { 'model.slot_attention': null }),
     ablation('slots blind to the intent', { 'model.slots_read_intent': false }),
     ablation('no CRF', { 'model.decoder': { type: 'softmax', sum_words: true } }),
     ablation('learned transitions', { 'model.decoder.learn_transitions': true }),
-    ablation('gazetteer of training values', { 'dataset_reader.token_indexers.gazetteer.min_slot_count': 2 }),
     ablation('weight averaging', { 'trainer.moving_average': { decay: 0.995 } }),
+    ablation('four epochs', { 'trainer.num_epochs': 4 }, data=joint),
   ] + std.flattenArrays([
     query(form[0], form[1], run[0], run[1])
     for form in [['full attention', 'intent_list'], ['intent attention', 'intent_list_intent_attention']]

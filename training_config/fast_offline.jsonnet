@@ -4,7 +4,7 @@
     token_indexers: {
       tokens: { type: 'words' },
       characters: { type: 'spelling' },
-      gazetteer: { type: 'gazetteer' },
+      gazetteer: { type: 'gazetteer', min_slot_count: 1 },
     },
   },
   model: {
@@ -13,7 +13,7 @@
       token_embedders: {
         tokens: { type: 'embedding', embedding_dim: 32 },
         characters: { type: 'character_cnn', num_filters: 32 },
-        gazetteer: { type: 'gazetteer', embedding_dim: 8, dropout: 0.3 },
+        gazetteer: { type: 'gazetteer', embedding_dim: 16, dropout: 0.3 },
       },
     },
     encoder: { type: 'bilstm', hidden_size: 96 },
@@ -22,6 +22,7 @@
     slot_attention: { type: 'dot_product', hidden_dim: 32 },
     gate: { type: 'scalar', normalise: true },
     slots_read_intent: true,
+    share_tag_parts: true,
     decoder: { type: 'crf', learn_transitions: false },
     embedding_dropout: 0.2,
     encoder_dropout: 0.2,
@@ -31,8 +32,10 @@
     epoch_size: { factor: 450, exponent: 0.4 },
     swap_slots: 0.6,
     invent_values: 0.7,
+    borrow_values: 0.8,
     word_dropout: 1.0,
     blank_words: 0.3,
+    revisit_mistakes: 30,
   },
   trainer+: {
     num_epochs: 10,

@@ -49,6 +49,7 @@ class Utterance:
     slots: Optional[tuple[Slot, ...]] = None
     words: Optional[Sequence[Span]] = None
     where: str = field(default="", compare=False)
+    from_teacher: bool = field(default=False, compare=False)
 
     @classmethod
     def from_request(cls, request: Any) -> "Utterance":

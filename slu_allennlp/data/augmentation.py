@@ -3,6 +3,7 @@
 import random
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import cache
 
 from slu_allennlp.core.tokenizer import MAX_TOKENS, token_spans
 from slu_allennlp.core.utterance import Resources, Slot, Span, Utterance, intent_set
@@ -19,10 +20,15 @@ class SlotSwapper:
 
     Values keep their frequencies, so that a stray label stays rare. With `invent`, slots whose
     values seldom repeat, such as titles, also get made-up ones, which only the context gives away.
+    With `borrow`, they also get those of a slot that has most of theirs, as `to` has of `from`.
     """
 
     def __init__(
-        self, utterances: Sequence[Utterance], resources: Resources, invent: float = 0.0
+        self,
+        utterances: Sequence[Utterance],
+        resources: Resources,
+        invent: float = 0.0,
+        borrow: float = 0.0,
     ) -> None:
         self._utterances = utterances
         self._lookups = resources.lookups
@@ -35,10 +41,14 @@ class SlotSwapper:
             for kind, values in self._values.items()
         }
         # The share seen once is Good and Turing's estimate of the chance that a value is new.
-        self._invention_rates = {
-            kind: invent * (len(once) / len(self._values[kind])) ** 2
-            for kind, once in self._seen_once.items()
-        }
+        self._novelty = {k: len(once) / len(self._values[k]) for k, once in self._seen_once.items()}
+        self._invent, self._borrow = invent, borrow
+        self._distinct = {kind: set(values) for kind, values in self._values.items()}
+        self._holders = defaultdict(list)
+        for kind, values in self._values.items():
+            for value in values:
+                self._holders[value].append(kind)
+        self._may_lend = cache(self._has_most_values_of)
 
     def __call__(self, utterance: Utterance, rate: float, generator: random.Random) -> Utterance:
         """Each slot changes with probability `rate`. If none does, `utterance` itself returns."""
@@ -61,7 +71,11 @@ class SlotSwapper:
         if self._lookups.get(slot.name) and generator.random() < 0.5:
             return generator.choice(self._lookups[slot.name])
         kind = _kind(utterance, slot)
-        splice, alter = (generator.random() < self._invention_rates[kind] for _ in range(2))
+        if self._borrow and generator.random() < self._borrow * self._novelty[kind] ** 0.5:
+            lender = generator.choice(self._holders[generator.choice(self._values[kind])])
+            kind = lender if self._may_lend(lender, kind) else kind
+        invention_rate = self._invent * self._novelty[kind] ** 2
+        splice, alter = (generator.random() < invention_rate for _ in range(2))
         value = generator.choice((self._seen_once if splice or alter else self._values)[kind])
         if alter:
             source = generator.choice(self._utterances).text
@@ -71,6 +85,11 @@ class SlotSwapper:
             other = generator.choice(self._seen_once[kind])
             return value[: _cut(value, generator)] + other[_cut(other, generator) :]
         return value
+
+    def _has_most_values_of(self, lender: tuple, kind: tuple) -> bool:
+        """A value or two in common is no sign of one type: `on` alone may mean "turn on"."""
+        shared = len(self._distinct[kind] & self._distinct[lender])
+        return shared > max(2, len(self._distinct[kind]) / 2)
 
 
 def _spans(text: str) -> list[Span]:

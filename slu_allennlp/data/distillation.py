@@ -47,7 +47,8 @@ class DistillingReader(SluReader):
         yield from rows
         for reply in teacher.parse_batch(texts):
             slots = slots_of(reply) if teacher.decoder.tags else None
-            yield Utterance(reply["text"], reply["intent"]["name"], slots, where=self._teacher)
+            text, intent = reply["text"], reply["intent"]["name"]
+            yield Utterance(text, intent, slots, where=self._teacher, from_teacher=True)
 
 
 def _drop_word(text: str, generator: random.Random) -> str:

@@ -26,6 +26,7 @@ class Batch:
     sentences: Sequence[Sentence]
     tokens: TextTensors
     mask: Optional[torch.Tensor]
+    rows: Sequence[int] = ()  # Where a loader's sentences came from in its data.
 
 
 class Featurizer:

@@ -7,6 +7,7 @@ work beside them, more slowly, and cannot be exported.
 import logging
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from functools import cache
 from typing import Any, Optional
 
 from allennlp.data import TokenIndexer, Vocabulary
@@ -160,7 +161,9 @@ class NgramIndexer(FeatureIndexer):
 class GazetteerIndexer(FeatureIndexer):
     """For the `gazetteer` embedder: the data's lookup tables and regexes.
 
-    With `min_slot_count`, each slot also gets a table of the values that it has that often.
+    With `min_slot_count`, each slot also gets a table of the values that it has that often. A
+    training sentence must not vouch for its own value, or the model would expect every value to be
+    listed; so values that reach the count with none to spare are held back in training.
     """
 
     def __init__(self, namespace: str = "gazetteer", min_slot_count: Optional[int] = None) -> None:
@@ -168,16 +171,25 @@ class GazetteerIndexer(FeatureIndexer):
         self._min_slot_count = min_slot_count
 
     def fitted(self, corpus: Corpus) -> Feature:
-        tables = list(corpus.resources.lookups.values())
-        if self._min_slot_count:
-            values: dict[str, Counter[str]] = defaultdict(Counter)
-            for utterance, _, _ in corpus.sentences:
-                for slot in utterance.slots or ():
-                    values[slot.name][utterance.text[slot.start : slot.end]] += 1
-            often = self._min_slot_count
-            tables += [[v for v, n in seen.items() if n >= often] for seen in values.values()]
-        phrases = [sorted({phrase_of(corpus.tokenizer.words(v)) for v in t}) for t in tables]
-        return Gazetteer(phrases, list(corpus.resources.regexes.values()))
+        lookups = corpus.resources.lookups.values()
+        tables = [sorted({phrase_of(corpus.tokenizer.words(v)) for v in t}) for t in lookups]
+        held_back: list[list[str]] = [[] for _ in tables]
+        if least := self._min_slot_count:
+            for counts in _value_counts(corpus).values():
+                tables.append([value for value, count in counts.items() if count > least])
+                held_back.append([value for value, count in counts.items() if count == least])
+        return Gazetteer(tables, list(corpus.resources.regexes.values()), held_back)
+
+
+def _value_counts(corpus: Corpus) -> dict[str, Counter[str]]:
+    """For each slot, its values as phrases. Repeated rows and a teacher's copies do not count."""
+    words = cache(corpus.tokenizer.words)
+    rows = {row.text: row for row, _, _ in corpus.sentences if not row.from_teacher}
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    for text, row in rows.items():
+        for slot in row.slots or ():
+            counts[slot.name][phrase_of(words(text[slot.start : slot.end]))] += 1
+    return counts
 
 
 @TokenIndexer.register("keywords")

@@ -17,7 +17,7 @@ from slu_allennlp.core.tokenizer import Sentence
 from slu_allennlp.data.augmentation import SlotSwapper
 from slu_allennlp.data.featurizer import Batch
 from slu_allennlp.data.reader import SluReader
-from slu_allennlp.data.sampling import EpochSize, epoch_rows, spread_evenly
+from slu_allennlp.data.sampling import EpochSize, epoch_rows, spread_evenly, weighted_rows
 from slu_allennlp.data.word_dropout import WordDropper
 
 _ORDERS = ("length", "random", "balanced")
@@ -43,11 +43,15 @@ class SluLoader(DataLoader):
         max_batch_size: int = 256,
         swap_slots: float = 0.0,
         invent_values: float = 0.0,
+        borrow_values: float = 0.0,
         word_dropout: float = 0.0,
         blank_words: float = 0.0,
+        revisit_mistakes: float = 0.0,
     ) -> None:
         if order not in _ORDERS or batch_size < 1:
             raise SluError(f"the loader needs a positive batch_size and an order among {_ORDERS}")
+        if revisit_mistakes < 0:
+            raise SluError("the loader's revisit_mistakes must be 0 or more")
         self.utterances = list(islice(reader.utterances(data_path), reader.max_instances))
         self._resources = reader.resources(data_path)
         self._reader = reader
@@ -61,8 +65,11 @@ class SluLoader(DataLoader):
         self._max_batch_size = max(max_batch_size, batch_size)
         self._swap_rate = swap_slots if shuffle else 0.0
         self._invent_values = invent_values
+        self._borrow_values = borrow_values
         self._word_dropout = word_dropout if shuffle else 0.0
         self._blank_words = blank_words
+        self.revisit_mistakes = revisit_mistakes if shuffle else 0.0
+        self.doubts: Optional[torch.Tensor] = None  # For each row; the trainer keeps them.
         self._seed = random.getrandbits(32)
         self._epoch = 0
         self._rank, self._workers = 0, 1
@@ -85,7 +92,9 @@ class SluLoader(DataLoader):
         tokenize = self._featurizer.tokenizer
         self._sentences = [tokenize(u, training=self._shuffle) for u in self.utterances]
         if self._swap_rate:
-            self._swap = SlotSwapper(self.utterances, self._resources, self._invent_values)
+            self._swap = SlotSwapper(
+                self.utterances, self._resources, self._invent_values, self._borrow_values
+            )
         if self._word_dropout:
             self._drop_words = WordDropper(
                 self._featurizer.features, self._sentences, self._word_dropout, self._blank_words
@@ -99,19 +108,27 @@ class SluLoader(DataLoader):
 
     def __iter__(self) -> Iterator[dict[str, Batch]]:
         generator = random.Random(f"{self._seed} epoch {self._epoch}")
-        sentences = self._sentences
-        if self._shuffle:
-            rows = epoch_rows(len(sentences), self._epoch_size, self._epoch, self._seed)
-            sentences = [self._augment(sentences[row], generator) for row in rows]
+        rows = self._rows(generator)
+        sentences = [self._augment(self._sentences[row], generator) for row in rows]
         steps = self._steps(sentences, generator)
         if self._shuffle:
             generator.shuffle(steps)
         for step in steps:
-            batch = self._featurizer([sentences[row] for row in step[self._rank :: self._workers]])
+            share = step[self._rank :: self._workers]
+            batch = self._featurizer([sentences[place] for place in share])
+            batch.rows = [rows[place] for place in share]
             if self._word_dropout:
                 self._drop_words(batch.tokens)
             yield {"batch": batch}
         self._epoch += 1
+
+    def _rows(self, generator: random.Random) -> Sequence[int]:
+        if not self._shuffle:
+            return range(len(self._sentences))
+        # Until the first pass over the data is complete, some rows have no doubt yet.
+        if self.doubts is None or self.doubts.isnan().any():
+            return epoch_rows(len(self._sentences), self._epoch_size, self._epoch, self._seed)
+        return weighted_rows(1 + self.revisit_mistakes * self.doubts, self._epoch_size, generator)
 
     def _rows_per_step(self) -> int:
         grown = self._batch_size + self._batch_growth * self._epoch

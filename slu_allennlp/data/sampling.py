@@ -4,6 +4,7 @@ import random
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 
+import torch
 from allennlp.common import FromParams
 
 # However large the data, an epoch covers at least this share of it.
@@ -28,6 +29,16 @@ def epoch_rows(rows: int, size: int, epoch: int, seed: int) -> list[int]:
     for number in range(start // rows, (start + size - 1) // rows + 1):
         stream += random.Random(f"{seed} pass {number}").sample(range(rows), rows)
     return stream[start % rows :][:size]
+
+
+def weighted_rows(weights: torch.Tensor, size: int, generator: random.Random) -> list[int]:
+    """Each row comes as often as its weight deserves, rounded up or down by chance."""
+    order = torch.tensor(generator.sample(range(len(weights)), len(weights)))
+    ends = weights[order].double().cumsum(0)
+    points = (torch.arange(size).double() + generator.random()) * (ends[-1] / size)
+    rows = order[torch.searchsorted(ends[:-1], points)].tolist()
+    generator.shuffle(rows)
+    return rows
 
 
 def spread_evenly(labels: Sequence[Hashable], generator: random.Random) -> list[int]:

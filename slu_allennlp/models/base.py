@@ -66,6 +66,7 @@ class SluModel(Model):
         raise NotImplementedError
 
     def loss(self, outputs: Tensors, sentences: Sequence[Sentence]) -> Optional[torch.Tensor]:
+        """May add `doubt` (batch,) to `outputs`: the chance of not giving each row's labels."""
         return None
 
     def slot_settings(self) -> dict[str, Any]:
@@ -96,10 +97,12 @@ class SluModel(Model):
         return targets.to(self.temperature.device)
 
     def forward(self, batch: Batch) -> dict[str, Any]:
-        """In training, only the loss: decoding every batch would cost as much as the network."""
+        """In training there is no reply: decoding would cost as much as the network."""
         outputs = self.network(*self.inputs(batch))
         loss = self.loss(outputs, batch.sentences)
         result: dict[str, Any] = {} if loss is None else {"loss": loss}
+        if self.training and "doubt" in outputs:
+            result["doubt"] = outputs["doubt"]
         if not self.training:
             self._decoder = self._decoder or self.decoder()
             result["reply"] = self._decoder(batch.sentences, as_arrays(outputs))

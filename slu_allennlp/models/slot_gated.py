@@ -25,7 +25,8 @@ from slu_allennlp.modules.intent_heads import IntentHead, IntentLabels
 from slu_allennlp.modules.intent_list import IntentListQuery
 from slu_allennlp.modules.layers import feed_forward
 from slu_allennlp.modules.masking import Mask
-from slu_allennlp.modules.slot_decoders import NO_TAG, SlotDecoder
+from slu_allennlp.modules.slot_decoders import NO_TAG, SlotDecoder, word_losses
+from slu_allennlp.modules.tag_parts import TagPartsLinear
 
 
 @Model.register("slot_gated")
@@ -48,6 +49,7 @@ class SlotGated(SluModel):
         gate_reads_final_state: bool = True,
         slot_hidden_dim: int = 0,
         slots_read_intent: bool = False,
+        share_tag_parts: bool = False,
         decoder: Lazy[SlotDecoder] = Lazy(SlotDecoder),  # noqa: B008
         channel_dropout: float = 0.0,
         embedding_dropout: float = 0.0,
@@ -86,6 +88,9 @@ class SlotGated(SluModel):
             self.gate = gate and gate.construct(context_dim=context_dim, intent_dim=self._gate_dim)
             tags = len(self._tag_ids)
             self.slot_head = feed_forward(context_dim + dim, slot_hidden_dim, tags, slot_dropout)
+            if share_tag_parts:
+                head_dim = slot_hidden_dim or context_dim + dim
+                self.slot_head[-1] = TagPartsLinear(head_dim, list(self._tag_ids))
             self.intent_to_tags = None
             if slots_read_intent and self.intent_head:
                 self.intent_to_tags = torch.nn.Linear(len(self.labels.names), tags, bias=False)
@@ -127,14 +132,18 @@ class SlotGated(SluModel):
         outputs["tag_scores"] = scores.log_softmax(-1)
 
     def loss(self, outputs: Tensors, sentences: Sequence[Sentence]) -> torch.Tensor:
-        losses = []
+        losses, surprises = [], []  # Shapes: () and (batch,)
         if self.intent_head:
-            intent_loss = self.intent_head.loss(outputs, self.intent_targets(sentences))
-            losses.append(self._intent_loss_weight * intent_loss)
+            targets = self.intent_targets(sentences)
+            losses.append(self._intent_loss_weight * self.intent_head.loss(outputs, targets))
+            surprises.append(self.labels.cross_entropy(outputs["intent_scores"].detach(), targets))
         if self._tag_ids:
             scores = outputs["tag_scores"]
             tags = torch.from_numpy(pad([self._gold_tags(s, scores.size(1)) for s in sentences]))
-            losses.append(self.slot_decoder.loss(scores, tags.to(scores.device)))
+            tags = tags.to(scores.device)
+            losses.append(self.slot_decoder.loss(scores, tags))
+            surprises.append(word_losses(scores.detach(), tags).sum(1))
+        outputs["doubt"] = 1 - torch.stack(surprises).float().sum(0).neg().exp()
         return torch.stack(losses).sum()
 
     def _gold_tags(self, sentence: Sentence, width: int) -> list[int]:

@@ -26,7 +26,7 @@ class SlotDecoder(torch.nn.Module, Registrable):
         raise NotImplementedError
 
 
-def _word_losses(scores: torch.Tensor, tags: torch.Tensor) -> torch.Tensor:
+def word_losses(scores: torch.Tensor, tags: torch.Tensor) -> torch.Tensor:
     """Shape: (batch, words)."""
     losses = torch.nn.functional.nll_loss(scores.flatten(0, 1), tags.flatten(), reduction="none")
     return losses.view_as(tags)
@@ -46,7 +46,7 @@ class SoftmaxDecoder(SlotDecoder):
 
     def loss(self, scores: torch.Tensor, tags: torch.Tensor) -> torch.Tensor:
         words = 1 if self._sum_words else (tags != NO_TAG).sum(1).clamp(min=1)
-        return (_word_losses(scores, tags).sum(1) / words).mean()
+        return (word_losses(scores, tags).sum(1) / words).mean()
 
     def settings(self) -> dict[str, Any]:
         return {"constrained": self._constrained}
@@ -72,14 +72,14 @@ class CrfDecoder(SlotDecoder):
         self.transitions = torch.nn.Parameter(torch.zeros_like(allowed), learn_transitions)
 
     def loss(self, scores: torch.Tensor, tags: torch.Tensor) -> torch.Tensor:
-        word_losses = _word_losses(scores, tags).sum(1)
+        own_losses = word_losses(scores, tags).sum(1)
         tagged, gold = tags != NO_TAG, tags.clamp(min=0)
         previous = torch.nn.functional.pad(gold[:, :-1], (1, 0), value=self._outside)
         # An embedding look-up, as plain indexing adds up its gradients in no fixed order.
         rows = torch.nn.functional.embedding(previous, self.transitions)
         gold_moves = (rows.gather(2, gold.unsqueeze(2)).squeeze(2) * tagged).sum(1)
         partition = self._log_partition(scores, tagged)
-        return (partition - gold_moves + (1 + self._word_loss) * word_losses).mean()
+        return (partition - gold_moves + (1 + self._word_loss) * own_losses).mean()
 
     def _log_partition(self, scores: torch.Tensor, tagged: torch.Tensor) -> torch.Tensor:
         """The forward algorithm on rescaled probabilities, so one matrix product a word."""

@@ -16,6 +16,7 @@ from slu_allennlp.data.loader import SluLoader
 from slu_allennlp.models.base import SluModel
 from slu_allennlp.training.checkpointer import WholeCheckpointer
 from slu_allennlp.training.files import save_whole
+from slu_allennlp.training.revisiting import DoubtTracker
 from slu_allennlp.training.terminal import print_scores
 
 logger = logging.getLogger(__name__)
@@ -42,6 +43,8 @@ class SluTrainer(GradientDescentTrainer):
         self._metric_tracker = _TieBreakingTracker(kwargs["validation_metric"], kwargs["patience"])
         self._seed = torch.initial_seed()
         _check_validation(self.data_loader, self._validation_data_loader)
+        if isinstance(self.data_loader, SluLoader) and self.data_loader.revisit_mistakes:
+            self._callbacks.append(DoubtTracker(self._serialization_dir, self.data_loader))
 
     def _train_epoch(self, epoch: int) -> dict[str, float]:
         is_new = epoch > self._start_after_epochs_completed

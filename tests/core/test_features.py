@@ -1,5 +1,6 @@
 import json
 
+import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 from tokenizers import Tokenizer as PieceTokenizer
@@ -42,6 +43,14 @@ def test_keywords_are_whole_words_not_patterns_and_the_longest_wins():
 def test_gazetteer_marks_tables_and_patterns():
     marks = Gazetteer([["new\tyork"]], [[r"\d+-\d+"]])(sentences("New York 1-2"))["marks"]
     assert marks[0].argmax(-1).tolist() == [0, 1, 2, 3, 3]
+
+
+@given(st.lists(st.tuples(*[st.lists(WORDS)] * 2), max_size=2), st.lists(WORDS, min_size=1))
+def test_held_back_phrases_mark_half_as_strongly_and_hide_no_other(pairs, texts):
+    listed, held_back = ([[*map(phrase_of, pair[side])] for pair in pairs] for side in (0, 1))
+    batch = sentences(*map(" ".join, texts))
+    full, faint = (Gazetteer(tables, [])(batch)["marks"] for tables in (listed, held_back))
+    assert (Gazetteer(listed, [], held_back)(batch)["marks"] == np.maximum(full, faint / 2)).all()
 
 
 def test_ngrams_count_words_and_their_insides_and_survive_json():

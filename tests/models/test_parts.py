@@ -19,6 +19,7 @@ from slu_allennlp.modules.starspace_losses import (
     SoftmaxLoss,
     sample_similarities,
 )
+from slu_allennlp.modules.tag_parts import TagPartsLinear
 
 MASKED = -math.inf
 SIMILARITIES = Similarities(
@@ -109,3 +110,13 @@ def test_dropout_drops_its_share_of_every_channel_and_keeps_the_mean(rate):
     dropped = Dropout(rate)(torch.ones(5001, 3, 4)).flatten(0, 1)
     assert (dropped == 0).float().mean(0).tolist() == pytest.approx([rate] * 4, abs=0.02)
     assert dropped.mean().item() == pytest.approx(1, abs=0.03)
+
+
+def test_raising_one_tags_score_raises_those_with_similar_names():
+    tags = ["B-from.city", "I-from.city", "I-toCity", "I-date", "O"]
+    layer, features = TagPartsLinear(1, tags), torch.ones(1)
+    before = layer(features)
+    before[0].backward()
+    layer.parts.data += layer.parts.grad
+    _, same_slot, same_type, *unrelated = (layer(features) - before).tolist()
+    assert same_slot > same_type > 0 and unrelated == [0, 0]

@@ -19,8 +19,8 @@ def row(value, intent="play"):
     return Utterance(f"play {value} now", intent, (Slot("title", 5, 5 + len(value)),))
 
 
-def drawn(rows, invent=0.0, resources=None, draws=1000):
-    swap, generator = SlotSwapper(rows, resources or Resources(), invent), random.Random(0)
+def drawn(rows, resources=None, draws=1000, **rates):
+    swap, generator = SlotSwapper(rows, resources or Resources(), **rates), random.Random(0)
     swapped = [swap(rows[0], 1.0, generator) for _ in range(draws)]
     assert all(new == row(new.text[5:-4], rows[0].intent) for new in swapped)
     return Counter(new.text[5:-4] for new in swapped)
@@ -47,6 +47,18 @@ def test_values_are_invented_only_for_slots_whose_values_seldom_repeat():
     titles = [row("blue train"), row("giant steps")]
     assert {"blue steps", "giant now", "blue train"} <= set(drawn(titles, invent=0.5))
     assert set(drawn(titles * 2, invent=0.5)) == {"blue train", "giant steps"}
+
+
+def test_values_are_borrowed_only_from_a_slot_of_the_same_type():
+    cities = ["rome", "oslo", "lima"]
+    lender = [row(city, "fly") for city in [*cities, "kyiv"]]
+    stranger = [row(name, "watch") for name in ["rome", "dune", "jaws"]]
+    assert set(drawn([*map(row, cities), *lender, *stranger], borrow=1)) == {*cities, "kyiv"}
+    assert set(drawn([*map(row, cities * 2), *lender], borrow=1)) == set(cities)
+
+
+def test_a_value_that_decides_the_intent_is_not_exchanged_for_its_opposite():
+    assert set(drawn([row("on"), row("on", "ask"), row("off", "ask")], borrow=1)) == {"on"}
 
 
 @given(st.lists(st.text("ab 播.\u200b", min_size=1).map(str.strip).filter(bool), min_size=1))

@@ -1,7 +1,7 @@
 """Known phrases and patterns found in a sentence: keywords, lookup tables and regexes."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import regex
@@ -66,13 +66,18 @@ class Keywords:
 
 @dataclass
 class Gazetteer:
-    """Marks the words that start, and that continue, a match of each table or set of patterns."""
+    """Marks the words that start, and that continue, a match of each table or set of patterns.
+
+    A mark is 1, or 0.5 if it comes from `held_back`: each table's further phrases, which the
+    embedder ignores in training.
+    """
 
     tables: list[list[str]]
     patterns: list[list[str]]
+    held_back: list[list[str]] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        self._find = PhraseFinder(self.tables)
+        self._find = PhraseFinder(self.tables + self.held_back)
         self._regexes = [
             (index, regex.compile(pattern, regex.IGNORECASE))
             for index, patterns in enumerate(self.patterns, start=len(self.tables))
@@ -83,11 +88,17 @@ class Gazetteer:
     def __call__(self, sentences: Sequence[Sentence]) -> Arrays:
         length = max([len(sentence.words) for sentence in sentences]) or 1
         marks = np.zeros((len(sentences), length, self.size), np.float32)
+        cells = marks.data.cast("B").cast("f")  # Flat, and quicker to index than the array.
+        size, tables = self.size, len(self.tables)
         for row, sentence in enumerate(sentences if self.tables or self.patterns else ()):
             for table, first, last in self._find(sentence.words):
-                marks[row, first, 2 * table] = 1
-                for position in range(first + 1, last):
-                    marks[row, position, 2 * table + 1] = 1
+                mark = 1.0 if table < tables else 0.5
+                cell = (row * length + first) * size + 2 * (table % tables)
+                if cells[cell] < mark:
+                    cells[cell] = mark
+                if last - first > 1:
+                    for inside in range(cell + size + 1, cell + (last - first) * size, size):
+                        cells[inside] = max(cells[inside], mark)
             for index, pattern in self._regexes:
                 for position, tag in enumerate(_pattern_tags(pattern, sentence)):
                     if tag != "O":

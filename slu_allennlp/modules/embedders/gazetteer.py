@@ -31,6 +31,7 @@ class GazetteerEmbedder(TokenEmbedder):
         return self.weight.size(1)
 
     def forward(self, marks: torch.Tensor) -> torch.Tensor:
+        marks = marks.floor() if self.training else marks.ceil()  # Held-back phrases mark 0.5.
         if self.training and self._dropout:
             # Shape: (batch, 1, marks). A table's two marks, start and inside, go together.
             kept = torch.rand_like(marks[:, :1, ::2]).ge_(self._dropout).repeat_interleave(2, -1)
