@@ -70,8 +70,11 @@ def _size(folder: Path) -> dict[str, float]:
 
 def measure_preset(preset: str, data: str, output: Path) -> dict[str, dict]:
     run = _fresh(output / preset)
-    (run / "config.jsonnet").write_text(config_for(data, preset), encoding="utf-8")
+    config, _, epochs = preset.partition(":")
+    (run / "config.jsonnet").write_text(config_for(data, config), encoding="utf-8")
     train = [_BIN / "allennlp", "train", run / "config.jsonnet", "-s", run / "run"]
+    if epochs:
+        train += ["-o", json.dumps({"trainer.num_epochs": int(epochs)})]
     cost = _run([*train, "--include-package", "slu_allennlp"], run, {})
     rows = {}
     for name, options in ((preset, []), (f"{preset}, int8", ["--int8"])):
@@ -114,7 +117,9 @@ def report(ours: dict[str, dict], theirs: dict[str, dict]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", help="a folder with train, valid and test splits")
-    parser.add_argument("--presets", nargs="*", default=["fast", "slot_gated"])
+    parser.add_argument(
+        "--presets", nargs="*", default=["fast", "fast:4", "slot_gated"], help="NAME or NAME:EPOCHS"
+    )
     parser.add_argument("--peers", nargs="*", choices=PEERS, default=list(PEERS))
     args = parser.parse_args()
     if len(formats.find_splits(args.data)) < 3:
