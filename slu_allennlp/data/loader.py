@@ -21,6 +21,8 @@ from slu_allennlp.data.sampling import EpochSize, epoch_rows, spread_evenly, wei
 from slu_allennlp.data.word_dropout import WordDropper
 
 _ORDERS = ("length", "random", "balanced")
+# Data that repeats this often in an epoch is soon all learned, and revisiting only narrows it.
+_MOST_PASSES_TO_REVISIT = 5
 
 
 @DataLoader.register("slu")
@@ -68,7 +70,8 @@ class SluLoader(DataLoader):
         self._borrow_values = borrow_values
         self._word_dropout = word_dropout if shuffle else 0.0
         self._blank_words = blank_words
-        self.revisit_mistakes = revisit_mistakes if shuffle else 0.0
+        is_small = self._epoch_size > _MOST_PASSES_TO_REVISIT * len(self.utterances)
+        self.revisit_mistakes = revisit_mistakes if shuffle and not is_small else 0.0
         self.doubts: Optional[torch.Tensor] = None  # For each row; the trainer keeps them.
         self._seed = random.getrandbits(32)
         self._epoch = 0

@@ -28,10 +28,11 @@ import_plugin()
 
 TEXTS = (TINY / "test" / "seq.in").read_text().splitlines()
 ONE_THREAD = {"OMP_NUM_THREADS": "1"}
+REVISITING = {"data_loader.epoch_size.factor": 4}  # Longer epochs would turn it off.
 
 
 def test_a_run_killed_again_and_again_ends_as_an_unbroken_one(tmp_path):
-    config = write_config(tmp_path, "fast_offline", {"trainer.num_epochs": 8})
+    config = write_config(tmp_path, "fast_offline", REVISITING | {"trainer.num_epochs": 8})
     whole, broken = tmp_path / "whole", tmp_path / "broken"
     run("allennlp", "train", config, "-s", whole, *PLUGIN, env=ONE_THREAD | {"PYTHONHASHSEED": "1"})
 
@@ -66,11 +67,11 @@ def test_tensorboard(tmp_path):
 def test_two_processes_score_as_one_does(tmp_path):
     # Nine validation rows in steps of four leave one over, which is where rows get lost.
     settings = {"distributed": {"cuda_devices": [-1, -1]}, "validation_data_loader.batch_size": 2}
-    settings |= {"trainer.num_epochs": 1, "data_loader.epoch_size.factor": 8}
+    settings |= REVISITING | {"trainer.num_epochs": 2}
     config = write_config(tmp_path, "fast_offline", settings)
     result = run("allennlp", "train", config, "-s", tmp_path / "run", *PLUGIN, env=ONE_THREAD)
     assert result.returncode == 0, result.stderr
-    assert "INFO" not in result.stdout and result.stdout.count("epoch   1/1") == 1
+    assert "INFO" not in result.stdout and result.stdout.count("epoch   1/2") == 1
     shared = json.loads((tmp_path / "run" / "metrics.json").read_text())
     alone = evaluate.evaluate_from_archive(tmp_path / "run" / "model.tar.gz", str(TINY / "valid"))
     assert 0 < alone["token_accuracy"] < 1

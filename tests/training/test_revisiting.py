@@ -44,13 +44,19 @@ def test_a_doubted_row_is_revisited_once_every_row_has_been_seen(tmp_path):
     assert epoch().count(doubted.where) in (9, 10)  # 37 of 72 parts, in 18 rows.
 
 
+@pytest.mark.parametrize(("passes", "expected"), [(5, 30), (6, 0)])
+def test_data_that_an_epoch_repeats_often_is_not_revisited(passes, expected):
+    settings = {"shuffle": True, "epoch_size": EpochSize(passes), "revisit_mistakes": 30}
+    assert SluLoader(SluReader(), TINY / "train", **settings).revisit_mistakes == expected
+
+
 @pytest.mark.parametrize(("tags", "intents"), [(["O B-x", "O O"], "aa"), (["O O"] * 2, "ab")])
 def test_training_doubts_the_rows_that_it_cannot_learn(tags, intents, tmp_path, monkeypatch):
-    texts = ["same words", "same words", "quite another sentence"]
-    data = write_seq(tmp_path / "d", texts, [*tags, "B-y O O"], intents + "c")
+    texts = ["same words", "same words", "quite another sentence"] * 10
+    data = write_seq(tmp_path / "d", texts, [*tags, "B-y O O"] * 10, (intents + "c") * 10)
     trackers = []
     monkeypatch.setattr(DoubtTracker, "on_end", lambda self, *_, **__: trackers.append(self))
     settings = {"train_data_path": data, "validation_data_path": None, "trainer.num_epochs": 8}
-    train(tmp_path, "fast_offline", settings | {"data_loader.epoch_size.factor": 60})
-    first, second, learned = trackers[0].state_dict()["doubts"].tolist()
+    train(tmp_path, "fast_offline", settings | {"data_loader.epoch_size.factor": 4})
+    first, second, learned = trackers[0].state_dict()["doubts"].view(10, 3).mean(0).tolist()
     assert learned < 0.15 and min(first, second) > 0.3
