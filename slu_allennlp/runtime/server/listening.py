@@ -32,7 +32,8 @@ class _Http(HttpToolsProtocol):
     """httptools is the fast parser, but drops the body of a request that offers to upgrade to
     HTTP/2, as Java's client does by default. A connection that starts so is handed to h11."""
 
-    def data_received(self, data: bytes) -> None:
+    def data_received(self, data: bytes | memoryview) -> None:
+        data = bytes(data)
         if self.cycle is not None or b"\r\nupgrade:" not in data.lower():
             return super().data_received(data)
         self.connections.discard(self)
