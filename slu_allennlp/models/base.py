@@ -66,7 +66,7 @@ class SluModel(Model):
         raise NotImplementedError
 
     def loss(self, outputs: Tensors, sentences: Sequence[Sentence]) -> Optional[torch.Tensor]:
-        """May add `doubt` (batch,) to `outputs`: the chance of not giving each row's labels."""
+        """In training, may add `doubt` (batch,) to `outputs`: each row's chance of a mistake."""
         return None
 
     def slot_settings(self) -> dict[str, Any]:
@@ -101,7 +101,7 @@ class SluModel(Model):
         outputs = self.network(*self.inputs(batch))
         loss = self.loss(outputs, batch.sentences)
         result: dict[str, Any] = {} if loss is None else {"loss": loss}
-        if self.training and "doubt" in outputs:
+        if "doubt" in outputs:
             result["doubt"] = outputs["doubt"]
         if not self.training:
             self._decoder = self._decoder or self.decoder()

@@ -132,19 +132,29 @@ class SlotGated(SluModel):
         outputs["tag_scores"] = scores.log_softmax(-1)
 
     def loss(self, outputs: Tensors, sentences: Sequence[Sentence]) -> torch.Tensor:
-        losses, surprises = [], []  # Shapes: () and (batch,)
+        losses, targets, tags = [], None, None
         if self.intent_head:
             targets = self.intent_targets(sentences)
             losses.append(self._intent_loss_weight * self.intent_head.loss(outputs, targets))
-            surprises.append(self.labels.cross_entropy(outputs["intent_scores"].detach(), targets))
         if self._tag_ids:
             scores = outputs["tag_scores"]
-            tags = torch.from_numpy(pad([self._gold_tags(s, scores.size(1)) for s in sentences]))
-            tags = tags.to(scores.device)
+            gold = pad([self._gold_tags(s, scores.size(1)) for s in sentences])
+            tags = torch.from_numpy(gold).to(scores.device)
             losses.append(self.slot_decoder.loss(scores, tags))
-            surprises.append(word_losses(scores.detach(), tags).sum(1))
-        outputs["doubt"] = 1 - torch.stack(surprises).float().sum(0).neg().exp()
+        if self.training:
+            outputs["doubt"] = self._doubt(outputs, targets, tags)
         return torch.stack(losses).sum()
+
+    @torch.no_grad()
+    def _doubt(
+        self, outputs: Tensors, targets: Optional[torch.Tensor], tags: Optional[torch.Tensor]
+    ) -> torch.Tensor:
+        surprises = []  # Each of shape (batch,)
+        if targets is not None:
+            surprises.append(self.labels.cross_entropy(outputs["intent_scores"], targets))
+        if tags is not None:
+            surprises.append(word_losses(outputs["tag_scores"], tags).sum(1))
+        return 1 - torch.stack(surprises).float().sum(0).neg().exp()
 
     def _gold_tags(self, sentence: Sentence, width: int) -> list[int]:
         slots, ids = sentence.utterance.slots, []
