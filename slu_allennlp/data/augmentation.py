@@ -3,7 +3,7 @@
 import random
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, cached_property
 
 from slu_allennlp.core.tokenizer import MAX_TOKENS, token_spans
 from slu_allennlp.core.utterance import Resources, Slot, Span, Utterance, intent_set
@@ -43,12 +43,20 @@ class SlotSwapper:
         # The share seen once is Good and Turing's estimate of the chance that a value is new.
         self._novelty = {k: len(once) / len(self._values[k]) for k, once in self._seen_once.items()}
         self._invent, self._borrow = invent, borrow
-        self._distinct = {kind: set(values) for kind, values in self._values.items()}
-        self._holders = defaultdict(list)
+        self._may_lend = cache(self._has_most_values_of)
+
+    @cached_property
+    def _distinct(self) -> dict[tuple, set[str]]:
+        return {kind: set(values) for kind, values in self._values.items()}
+
+    @cached_property
+    def _holders(self) -> dict[str, list[tuple]]:
+        """For each value, the kind of slot of each of its uses."""
+        holders = defaultdict(list)
         for kind, values in self._values.items():
             for value in values:
-                self._holders[value].append(kind)
-        self._may_lend = cache(self._has_most_values_of)
+                holders[value].append(kind)
+        return holders
 
     def __call__(self, utterance: Utterance, rate: float, generator: random.Random) -> Utterance:
         """Each slot changes with probability `rate`. If none does, `utterance` itself returns."""

@@ -88,17 +88,14 @@ class Gazetteer:
     def __call__(self, sentences: Sequence[Sentence]) -> Arrays:
         length = max([len(sentence.words) for sentence in sentences]) or 1
         marks = np.zeros((len(sentences), length, self.size), np.float32)
-        cells = marks.data.cast("B").cast("f")  # Flat, and quicker to index than the array.
-        size, tables = self.size, len(self.tables)
+        tables = len(self.tables)
         for row, sentence in enumerate(sentences if self.tables or self.patterns else ()):
-            for table, first, last in self._find(sentence.words):
-                mark = 1.0 if table < tables else 0.5
-                cell = (row * length + first) * size + 2 * (table % tables)
-                if cells[cell] < mark:
-                    cells[cell] = mark
+            # Held-back matches come first, so that a full mark replaces theirs.
+            for table, first, last in sorted(self._find(sentence.words), reverse=True):
+                column, mark = 2 * (table % tables), 1.0 if table < tables else 0.5
+                marks[row, first, column] = mark
                 if last - first > 1:
-                    for inside in range(cell + size + 1, cell + (last - first) * size, size):
-                        cells[inside] = max(cells[inside], mark)
+                    marks[row, first + 1 : last, column + 1] = mark
             for index, pattern in self._regexes:
                 for position, tag in enumerate(_pattern_tags(pattern, sentence)):
                     if tag != "O":
