@@ -8,6 +8,7 @@ local encoder = 'sentence-transformers/all-mpnet-base-v2';
       gazetteer: { type: 'gazetteer' },
     },
   },
+  vocabulary+: { phrasing: true },
   model: {
     type: 'slot_gated',
     embedder: {

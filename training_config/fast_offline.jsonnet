@@ -7,6 +7,7 @@
       gazetteer: { type: 'gazetteer', min_slot_count: 1 },
     },
   },
+  vocabulary+: { phrasing: true },
   model: {
     type: 'slot_gated',
     embedder: {

@@ -8,6 +8,7 @@ from typing import Any, Optional
 import numpy as np
 
 from slu_allennlp.core.errors import SluError
+from slu_allennlp.core.phrasing import Phrasing
 from slu_allennlp.core.tags import OUTSIDE, chunks, slots_from_tags, tags_from_slots
 from slu_allennlp.core.tokenizer import Sentence
 from slu_allennlp.core.utterance import Slot, Span, intent_label
@@ -38,10 +39,13 @@ class Decoder:
     synonyms: dict[str, str] = field(default_factory=dict)
     threshold: float = 0.0
     fallback_intent: str = "nlu_fallback"
+    phrasing: Optional[dict[str, Any]] = None  # The fields of a `Phrasing`.
+    phrasing_weight: float = 0.0
 
     def __post_init__(self) -> None:
         if not 0 <= self.threshold <= 1:
             raise SluError(f"the fallback threshold must be from 0 to 1, not {self.threshold}")
+        self._phrasing = Phrasing(**self.phrasing) if self.phrasing else None
         self._viterbi = None
         if self.constrained and self.tags:
             learned = None if self.transitions is None else np.array(self.transitions)
@@ -54,8 +58,11 @@ class Decoder:
         replies = [_blank_reply(sentence) for sentence in sentences]
         if "intent_probabilities" in outputs:
             self._add_intents(replies, sentences, outputs)
-        if "tag_scores" in outputs:
-            self._add_entities(replies, sentences, outputs["tag_scores"])
+        if (scores := outputs.get("tag_scores")) is not None:
+            self._add_entities(replies, sentences, scores, self._paths(replies, sentences, scores))
+        if self.threshold:
+            for reply in replies:
+                self._fall_back(reply)
         return replies
 
     def _add_intents(
@@ -75,21 +82,40 @@ class Decoder:
             if sets:
                 size, confidence = sets[index]
                 name = intent_label(names[i] for i in orders[index, :size])
-            if confidence < self.threshold:
-                # As in Rasa: the fallback heads the ranking, with the threshold as its confidence.
-                name, confidence = self.fallback_intent, self.threshold
-                ranking.insert(0, {"name": name, "confidence": confidence})
             reply["intent"] = {"name": name, "confidence": confidence}
             reply["intent_ranking"] = ranking
 
-    def _add_entities(
+    def _fall_back(self, reply: Reply) -> None:
+        """As in Rasa: the fallback heads the ranking, with the threshold as its confidence."""
+        if reply["intent_ranking"] and reply["intent"]["confidence"] < self.threshold:
+            reply["intent"] = {"name": self.fallback_intent, "confidence": self.threshold}
+            reply["intent_ranking"].insert(0, dict(reply["intent"]))
+
+    def _paths(
         self, replies: list[Reply], sentences: Sequence[Sentence], scores: np.ndarray
-    ) -> None:
+    ) -> list[list[int]]:
         lengths = [len(sentence.words) for sentence in sentences]
-        if self._viterbi:
-            paths = self._viterbi(scores, lengths)
-        else:
-            paths = [row[:n] for row, n in zip(scores.argmax(-1).tolist(), lengths, strict=True)]
+        if not self._viterbi:
+            return [row[:n] for row, n in zip(scores.argmax(-1).tolist(), lengths, strict=True)]
+        paths = self._viterbi(scores, lengths)
+        if self._phrasing:
+            for row, rivals in self._viterbi.rivals(scores, paths):
+                intent, words = replies[row]["intent"]["name"], sentences[row].words
+                readings = [chunks([self.tags[tag] for tag in path]) for _, path in rivals]
+                opinions = self._phrasing.compare(intent, words, readings)
+                _, paths[row] = max(
+                    (score + self.phrasing_weight * opinion, path)
+                    for (score, path), opinion in zip(rivals, opinions, strict=True)
+                )
+        return paths
+
+    def _add_entities(
+        self,
+        replies: list[Reply],
+        sentences: Sequence[Sentence],
+        scores: np.ndarray,
+        paths: list[list[int]],
+    ) -> None:
         names, score_of = self.tags, scores.item
         for row, (reply, sentence, path) in enumerate(zip(replies, sentences, paths, strict=True)):
             text, spans, tags = reply["text"], sentence.spans, [names[tag] for tag in path]

@@ -1,12 +1,19 @@
 """The best tag sequence under transition scores and the rules of BIO."""
 
-from collections.abc import Sequence
-from math import exp
+from collections.abc import Iterator, Sequence
+from math import exp, inf, log1p
 from typing import Optional
 
 import numpy as np
 
 from slu_allennlp.core.tags import OUTSIDE, may_follow
+
+ScoredPath = tuple[float, list[int]]  # Its score less the best path's, and its tags.
+
+# A rival scores at most this much below the best path, and takes no tag that costs more alone.
+_MARGIN = 3.5
+_CERTAIN = log1p(-exp(-_MARGIN))  # A tag that scores this leaves room for no other.
+_BEAM = 12
 
 
 def allowed_transitions(tags: Sequence[str]) -> np.ndarray:
@@ -46,6 +53,42 @@ class Viterbi:
             for row, path in zip(unsure, searched, strict=True):
                 paths[row] = path
         return paths
+
+    def rivals(
+        self, scores: np.ndarray, paths: list[list[int]]
+    ) -> Iterator[tuple[int, list[ScoredPath]]]:
+        """Each row in which other paths come close to the best, with them and the best."""
+        _, width, count = scores.shape
+        # For each row, the words that have a plausible tag off the best path, and those tags.
+        others: dict[int, dict[int, list[int]]] = {}
+        for cell in np.flatnonzero((scores > -_MARGIN) & (scores < _CERTAIN)).tolist():
+            row, position, tag = cell // count // width, cell // count % width, cell % count
+            if position < len(paths[row]) and tag != paths[row][position]:
+                others.setdefault(row, {}).setdefault(position, []).append(tag)
+        for row, tags in others.items():
+            if close := self._close_paths(scores[row], paths[row], tags):
+                yield row, [(0.0, paths[row]), *close]
+
+    def _close_paths(
+        self, scores: np.ndarray, best: list[int], others: dict[int, list[int]]
+    ) -> list[ScoredPath]:
+        """A beam search over the stretch of `best` that has `others`, and the word after it."""
+        first, end = min(others), max(others) + 2
+        regret, start = self._regret, [self._outside, *best[:first]]
+        beam, previous = [(0.0, start)], start[-1]
+        for position, own in enumerate(best[first:end], first):
+            par = scores.item(position, own) - regret[previous][own]
+            beam = [
+                (total + scores.item(position, tag) - loss - par, [*path, tag])
+                for tag in (own, *others.get(position, ()))
+                for total, path in beam
+                if (loss := regret[path[-1]][tag]) < inf
+            ]
+            if len(beam) > _BEAM:
+                beam = sorted(beam, reverse=True)[:_BEAM]
+            previous = own
+        close = [(total, path[1:] + best[end:]) for total, path in beam if total > -_MARGIN]
+        return [(total, path) for total, path in close if path != best]
 
     def _is_best(self, path: list[int], tops: list[float]) -> bool:
         """Whether each word's own best tag is provably the best path, as it mostly is.

@@ -8,6 +8,7 @@ from allennlp.data import Instance, Token, Vocabulary
 from slu_allennlp.core.decoder import synonym_key
 from slu_allennlp.core.errors import SluError
 from slu_allennlp.core.features import spec_of
+from slu_allennlp.core.phrasing import Phrasing
 from slu_allennlp.core.tags import OUTSIDE
 from slu_allennlp.core.tokenizer import Tokenizer
 from slu_allennlp.core.utterance import Resources, intent_label, intent_set, marked_synonyms
@@ -16,13 +17,14 @@ from slu_allennlp.data.corpus import Corpus
 from slu_allennlp.data.indexers import FeatureIndexer
 
 INTENTS, TAGS = "intent_labels", "slot_tags"
-ARCHIVE_FORMAT = 1
+ARCHIVE_FORMAT = 2
 
 
 @Vocabulary.register("slu", constructor="from_utterances")
 class SluVocabulary(Vocabulary):
     @classmethod
-    def from_utterances(cls, instances: Iterable[Instance]) -> Vocabulary:
+    def from_utterances(cls, instances: Iterable[Instance], phrasing: bool = False) -> Vocabulary:
+        """With `phrasing`, it holds the model of `core.phrasing`, which decoding then uses."""
         fields = [instance["batch"] for instance in instances]
         utterances = [field.utterance for field in fields]
         intents = sorted({intent_label(intent_set(u.intent)) for u in utterances} - {""})
@@ -44,6 +46,8 @@ class SluVocabulary(Vocabulary):
         if slots:
             tags = [f"{prefix}-{slot}" for slot in slots for prefix in "BI"]
             vocab.add_tokens_to_namespace([OUTSIDE, *tags], TAGS)
+            if phrasing:
+                store_asset(vocab, "phrasing", spec_of(Phrasing.fit(sentences)))
         store_asset(vocab, "format", ARCHIVE_FORMAT)
         store_asset(vocab, "tokenizer", spec_of(tokenizer))
         synonyms = marked_synonyms(utterances) | resources.synonyms

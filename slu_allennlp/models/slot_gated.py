@@ -13,7 +13,7 @@ from allennlp.nn import InitializerApplicator, RegularizerApplicator
 from slu_allennlp.core.features.base import pad
 from slu_allennlp.core.tags import tags_from_slots
 from slu_allennlp.core.tokenizer import Sentence
-from slu_allennlp.data.assets import entries
+from slu_allennlp.data.assets import entries, has_asset, read_asset
 from slu_allennlp.data.featurizer import Tensors, TextTensors
 from slu_allennlp.data.vocabulary import INTENTS, TAGS
 from slu_allennlp.models.base import Fallback, SluModel
@@ -51,6 +51,7 @@ class SlotGated(SluModel):
         slots_read_intent: bool = False,
         share_tag_parts: bool = False,
         decoder: Lazy[SlotDecoder] = Lazy(SlotDecoder),  # noqa: B008
+        phrasing_weight: float = 0.4,
         channel_dropout: float = 0.0,
         embedding_dropout: float = 0.0,
         encoder_dropout: float = 0.0,
@@ -95,6 +96,10 @@ class SlotGated(SluModel):
             if slots_read_intent and self.intent_head:
                 self.intent_to_tags = torch.nn.Linear(len(self.labels.names), tags, bias=False)
             self.slot_decoder = decoder.construct(vocab=vocab)
+        self._phrasing = {}
+        if phrasing_weight and has_asset(vocab, "phrasing"):
+            phrasing = read_asset(vocab, "phrasing")
+            self._phrasing = {"phrasing": phrasing, "phrasing_weight": phrasing_weight}
         if initializer:
             initializer(self)
 
@@ -165,6 +170,5 @@ class SlotGated(SluModel):
         return ids + [NO_TAG] * (width - len(ids))
 
     def slot_settings(self) -> dict[str, Any]:
-        return {"tags": list(self._tag_ids)} | (
-            self.slot_decoder.settings() if self._tag_ids else {}
-        )
+        settings = self.slot_decoder.settings() if self._tag_ids else {}
+        return {"tags": list(self._tag_ids)} | settings | self._phrasing

@@ -7,7 +7,7 @@ import orjson
 
 from slu_allennlp.core.errors import SluError
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST, GRAPH, WORD_GRAPH, VOCABULARY, SETTINGS, CARD = FILES = (
     "manifest.json",
     "model.onnx",

@@ -7,6 +7,7 @@ import pytest
 import slu_allennlp
 from slu_allennlp.core.errors import SluError
 from slu_allennlp.experiments import export as exporting
+from slu_allennlp.runtime import layout
 from tests.runs import ROOT, assert_same_replies, run, train
 
 
@@ -63,7 +64,7 @@ def test_answers_survive_the_word_cache_filling_up(folder, monkeypatch):
 
 
 def test_a_newer_format_is_refused(folder):
-    (folder / "manifest.json").write_text('{"format_version": 2}')
+    (folder / "manifest.json").write_text('{"format_version": 99}')
     with pytest.raises(SluError, match="upgrade"):
         slu_allennlp.load(folder)
 
@@ -86,9 +87,10 @@ def test_a_graph_that_answers_differently_leaves_nothing(archive, tmp_path, monk
     assert list(tmp_path.iterdir()) == []
 
 
+@pytest.mark.parametrize("version", range(1, layout.FORMAT + 1))
 @pytest.mark.parametrize("name", ["model.tar.gz", "export"])
-def test_stored_models_of_format_1_still_answer_the_same(name):
-    stored = ROOT / "fixtures" / "stored" / "format_1"
+def test_stored_models_of_every_format_still_answer_the_same(name, version):
+    stored = ROOT / "fixtures" / "stored" / f"format_{version}"
     expected = json.loads((stored / "replies.json").read_text(encoding="utf-8"))
     found = slu_allennlp.load(stored / name).parse_batch([reply["text"] for reply in expected])
     assert_same_replies(found, expected)

@@ -135,3 +135,10 @@ def test_a_student_learns_what_only_its_teacher_knew(tmp_path):
     teacher.unlink()
     student = slu_allennlp.load(tmp_path / "run" / "model.tar.gz")
     assert student.parse("what is the weather in paris")["intent"]["name"] == "GetWeather"
+
+
+def test_phrasing_comes_from_the_vocabulary_and_a_weight_of_0_turns_it_off(tmp_path):
+    model = train(tmp_path, "fast_offline")
+    assert set(model.decoder().phrasing["repeats"]) == {tag[2:] for tag in model.decoder().tags[1:]}
+    off = train(tmp_path / "off", "fast_offline", {"model.phrasing_weight": 0})
+    assert off.decoder().phrasing is None
