@@ -1,6 +1,7 @@
 // Adds the frozen word-piece table of a Hugging Face encoder to a model's word vectors.
 function(name) {
   dataset_reader+: { token_indexers+: { pieces: { type: 'word_pieces', pretrained_model: name } } },
+  data_loader+: { similar_words: 0.06 },
   model+: {
     embedder+: {
       token_embedders+: {

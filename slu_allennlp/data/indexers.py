@@ -102,10 +102,10 @@ class WordPieceIndexer(FeatureIndexer):
 
     def __init__(self, pretrained_model: str, namespace: str = "pieces") -> None:
         super().__init__(namespace)
-        self._name = pretrained_model
+        self.pretrained_model = pretrained_model
 
     def fitted(self, corpus: Corpus) -> Feature:
-        return WordPieces(pretrained.tokenizer(self._name).backend_tokenizer.to_str())
+        return WordPieces(pretrained.tokenizer(self.pretrained_model).backend_tokenizer.to_str())
 
 
 @TokenIndexer.register("pieces_in_context")

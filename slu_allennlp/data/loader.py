@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from typing import Any, Optional
 
@@ -14,10 +14,13 @@ from allennlp.data import DataLoader, Instance, Vocabulary
 from slu_allennlp.core.batching import batches
 from slu_allennlp.core.errors import SluError
 from slu_allennlp.core.tokenizer import Sentence
+from slu_allennlp.data import pretrained
 from slu_allennlp.data.augmentation import SlotSwapper
-from slu_allennlp.data.featurizer import Batch
+from slu_allennlp.data.featurizer import Batch, TextTensors
+from slu_allennlp.data.indexers import WordPieceIndexer
 from slu_allennlp.data.reader import SluReader
 from slu_allennlp.data.sampling import EpochSize, epoch_rows, spread_evenly, weighted_rows
+from slu_allennlp.data.similar_words import WordReplacer
 from slu_allennlp.data.word_dropout import WordDropper
 
 _ORDERS = ("length", "random", "balanced")
@@ -48,6 +51,7 @@ class SluLoader(DataLoader):
         borrow_values: float = 0.0,
         word_dropout: float = 0.0,
         blank_words: float = 0.0,
+        similar_words: float = 0.0,
         revisit_mistakes: float = 0.0,
     ) -> None:
         if order not in _ORDERS or batch_size < 1:
@@ -70,6 +74,7 @@ class SluLoader(DataLoader):
         self._borrow_values = borrow_values
         self._word_dropout = word_dropout if shuffle else 0.0
         self._blank_words = blank_words
+        self._similar_words = similar_words if shuffle else 0.0
         is_small = self._epoch_size > _MOST_PASSES_TO_REVISIT * len(self.utterances)
         self.revisit_mistakes = revisit_mistakes if shuffle and not is_small else 0.0
         self.doubts: Optional[torch.Tensor] = None  # For each row; the trainer keeps them.
@@ -98,10 +103,18 @@ class SluLoader(DataLoader):
             self._swap = SlotSwapper(
                 self.utterances, self._resources, self._invent_values, self._borrow_values
             )
+        features, sentences = self._featurizer.features, self._sentences
+        self._noises: list[Callable[[TextTensors], None]] = []
         if self._word_dropout:
-            self._drop_words = WordDropper(
-                self._featurizer.features, self._sentences, self._word_dropout, self._blank_words
+            self._noises.append(
+                WordDropper(features, sentences, self._word_dropout, self._blank_words)
             )
+        for name, indexer in self._reader.token_indexers.items():
+            if self._similar_words and isinstance(indexer, WordPieceIndexer):
+                table = pretrained.input_table(indexer.pretrained_model)
+                self._noises.append(
+                    WordReplacer(features, name, table, sentences, self._similar_words)
+                )
 
     def set_target_device(self, device: torch.device) -> None:
         """The model moves a batch to its own device."""
@@ -120,8 +133,8 @@ class SluLoader(DataLoader):
             share = step[self._rank :: self._workers]
             batch = self._featurizer([sentences[place] for place in share])
             batch.rows = [rows[place] for place in share]
-            if self._word_dropout:
-                self._drop_words(batch.tokens)
+            for add_noise in self._noises:
+                add_noise(batch.tokens)
             yield {"batch": batch}
         self._epoch += 1
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import torch
 import transformers
 
 from slu_allennlp.core.errors import SluError
@@ -27,3 +28,9 @@ def tokenizer(name: str) -> Any:
 
 def encoder(name: str) -> Any:
     return _fetch(transformers.AutoModel, name)
+
+
+def input_table(name: str) -> torch.Tensor:
+    """The encoder's piece vectors, less their mean. Shape: (pieces, dim)."""
+    table = encoder(name).get_input_embeddings().weight.detach()
+    return table.sub_(table.mean(0))

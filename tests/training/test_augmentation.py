@@ -8,11 +8,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from slu_allennlp.core.features.base import UNKNOWN
+from slu_allennlp.core.features.pieces import WordPieces
 from slu_allennlp.core.features.words import Characters, Words
 from slu_allennlp.core.tokenizer import Tokenizer
 from slu_allennlp.core.utterance import Resources, Slot, Utterance
+from slu_allennlp.data import pretrained
 from slu_allennlp.data.augmentation import SlotSwapper
+from slu_allennlp.data.similar_words import WordReplacer
 from slu_allennlp.data.word_dropout import WordDropper
+from tests.runs import SMALL_ENCODER
 
 
 def row(value, intent="play"):
@@ -92,3 +96,27 @@ def test_repeating_a_sentence_does_not_shield_its_words_from_dropout():
 
 def test_a_share_of_the_dropped_words_are_blanked():
     assert dropped(["play zebra"], blank=0.4)[1] == pytest.approx([0.2, 0.2], abs=0.04)
+
+
+def test_one_piece_words_are_replaced_by_their_neighbours_and_otherwise_hidden():
+    splitter = pretrained.tokenizer(SMALL_ENCODER)
+    features = {
+        "words": Words(["", "?", "monday", "zxqv"]),
+        "letters": Characters(["", "?", *string.ascii_lowercase]),
+        "pieces": WordPieces(splitter.backend_tokenizer.to_str()),
+    }
+    trained, other = (Tokenizer()(Utterance(text)) for text in ("monday zxqv", "paris"))
+    tokens = {
+        name: {k: torch.from_numpy(ids) for k, ids in feature([trained] * 999 + [other]).items()}
+        for name, feature in features.items()
+    }
+    before = tokens["pieces"]["pieces"].clone()
+    torch.manual_seed(0)
+    WordReplacer(features, "pieces", pretrained.input_table(SMALL_ENCODER), [trained], 0.3)(tokens)
+
+    changed = (tokens["pieces"]["pieces"] != before).any(2)
+    assert changed.float().mean(0).tolist() == [pytest.approx(0.3, abs=0.05), 0]
+    assert torch.equal(changed[:-1], tokens["words"]["tokens"][:-1] == UNKNOWN)
+    assert torch.equal(changed[:-1], ~tokens["letters"]["characters"][:-1].any(2))
+    ids = tokens["pieces"]["pieces"][changed][:, 0] - 1
+    assert {"tuesday", "friday"} < set(splitter.convert_ids_to_tokens(ids))

@@ -75,9 +75,7 @@ def _distinct_rows(ids: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
     return ids.new_empty(len(codes), ids.size(1)).index_copy_(0, places, ids), places
 
 
-@torch.no_grad()
 def _byte_table(model_name: str) -> torch.Tensor:
-    table = pretrained.encoder(model_name).get_input_embeddings().weight
-    table -= table.mean(0)
+    table = pretrained.input_table(model_name)
     table = table.mul_(_STEPS / table.std()).round_().clamp_(-127, 127).to(torch.int8)
     return torch.nn.functional.pad(table, (0, 0, 1, 0))  # Row 0 is for padding.
