@@ -8,7 +8,7 @@ from typing import Any, Optional
 import numpy as np
 
 from slu_allennlp.core.errors import SluError
-from slu_allennlp.core.phrasing import Phrasing
+from slu_allennlp.core.phrasing import Phrasing, is_one_request
 from slu_allennlp.core.tags import OUTSIDE, chunks, slots_from_tags, tags_from_slots
 from slu_allennlp.core.tokenizer import Sentence
 from slu_allennlp.core.utterance import Slot, Span, intent_label
@@ -101,6 +101,8 @@ class Decoder:
         if self._phrasing:
             for row, rivals in self._viterbi.rivals(scores, paths):
                 intent, words = replies[row]["intent"]["name"], sentences[row].words
+                if not is_one_request(intent):
+                    continue
                 readings = [chunks([self.tags[tag] for tag in path]) for _, path in rivals]
                 opinions = self._phrasing.compare(intent, words, readings)
                 _, paths[row] = max(

@@ -33,9 +33,9 @@ class Phrasing:
     def fit(cls, sentences: Iterable[Sentence]) -> "Phrasing":
         """Rows without slot labels say nothing here, and a repeated row counts once."""
         rows = dict.fromkeys(
-            (_group(row.intent), (*words,), (*chunks(tags_from_slots(spans, row.slots)),))
+            (row.intent or "", (*words,), (*chunks(tags_from_slots(spans, row.slots)),))
             for row, all_spans, words in sentences
-            if row.slots is not None
+            if row.slots is not None and is_one_request(row.intent)
             for spans in [all_spans[: len(words)]]
         )
         # As many words again are taken to be unseen.
@@ -52,7 +52,7 @@ class Phrasing:
         self, intent: Optional[str], words: Sequence[str], readings: Sequence[Sequence[Chunk]]
     ) -> list[float]:
         """A score for each reading of the words. Values that all readings share are left out."""
-        group, shared = _group(intent), set(readings[0]).intersection(*readings[1:])
+        group, shared = intent or "", set(readings[0]).intersection(*readings[1:])
         values = {
             (label, first, last): log_probability(self.values, label, words[first:last])
             for label, first, last in set().union(*readings) - shared
@@ -69,9 +69,9 @@ class Phrasing:
         return totals
 
 
-def _group(intent: Optional[str]) -> str:
-    """Rows with several intents are one group, as each combination has few of its own."""
-    return "#" if len(intent_set(intent)) > 1 else intent or ""
+def is_one_request(intent: Optional[str]) -> bool:
+    """Others are not modelled: no one intent phrases them, and their slots rightly repeat."""
+    return len(intent_set(intent)) < 2
 
 
 def _template(words: Sequence[str], slots: Sequence[Chunk]) -> list[str]:

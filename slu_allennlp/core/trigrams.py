@@ -28,7 +28,10 @@ def fit_trigrams(sequences: Iterable[tuple[str, Sequence[str]]], vocabulary_size
 
     contexts: dict[tuple[str, ...], Context] = {}
     for key in sorted(counts, key=len):
-        followers, total = counts[key], counts[key].total()
+        # Generated data repeats its templates, which is weak evidence that there are no others.
+        power = 0.5 if len(key) == 3 else 1
+        followers = {token: count**power for token, count in counts[key].items()}
+        total = sum(followers.values())
         spare = _DISCOUNT * len(followers) / total
         scores = {}
         for token, count in followers.items():

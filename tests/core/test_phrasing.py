@@ -33,7 +33,7 @@ TRAINING = [
 ]
 
 
-def decoded(text, intent, chances, **settings):
+def decoded(text, intent, chances, set_sizes=None, **settings):
     """`chances` has each word's probabilities of the tags that it may have."""
     scores = np.log([[[word.get(tag, 1e-6) for tag in TAGS] for word in chances]])
     intents = np.array([[0.8 if name == intent else 0.2 for name in INTENTS]])
@@ -41,6 +41,8 @@ def decoded(text, intent, chances, **settings):
     settings = {"phrasing": phrasing, "phrasing_weight": 0.5} | settings
     decoder = Decoder(INTENTS, TAGS, constrained=True, **settings)
     outputs = {"tag_scores": scores, "intent_probabilities": intents}
+    if set_sizes:
+        outputs["set_size_scores"] = np.log([set_sizes])
     return decoder([Tokenizer()(Utterance(text))], outputs)[0]
 
 
@@ -58,8 +60,9 @@ def test_trigram_probabilities_are_kneser_neys():
     model = fit_trigrams([("x", ["a"]), ("x", ["a"])], vocabulary_size=4)
     common = 0.2 / 2 + 0.8 / 4
     grouped = 0.2 / 2 + 0.8 * common
-    trigram = 1.2 / 2 + 0.4 * (0.2 + 0.8 * grouped)
-    unseen = 0.4 * 0.8 * 0.8 * 0.8 / 4
+    spare = 0.8 / 2**0.5
+    trigram = 1 - spare + spare * (0.2 + 0.8 * grouped)
+    unseen = spare * 0.8 * 0.8 * 0.8 / 4
     for group, token, expected in [
         ("x", "a", trigram**2),
         ("x", "b", unseen * grouped),
@@ -109,9 +112,16 @@ def test_a_slot_that_never_repeats_is_not_split():
     assert decoded("play zz top", "listen", chances)["tags"] == ["O", "B-song", "I-song"]
 
 
-def test_repeated_and_untagged_rows_change_nothing():
+def test_a_sentence_with_several_intents_is_left_to_the_network():
+    chances = [{"O": 1}, {"B-song": 1}, {"B-song": 0.8, "I-song": 0.2}]
+    reply = decoded("play zz top", "listen", chances, set_sizes=[0.001, 0.999])
+    assert (reply["intent"]["name"], reply["tags"]) == ("listen#watch", ["O", "B-song", "B-song"])
+
+
+def test_repeated_untagged_and_several_intent_rows_change_nothing():
+    several = row("listen#watch", "play it", "O B-song")
     untagged = Tokenizer()(Utterance("play something else", "listen"))
-    assert Phrasing.fit([*TRAINING, TRAINING[0], untagged]) == Phrasing.fit(TRAINING)
+    assert Phrasing.fit([*TRAINING, TRAINING[0], untagged, several]) == Phrasing.fit(TRAINING)
 
 
 def test_a_long_sentence_of_ties_keeps_few_rivals():
