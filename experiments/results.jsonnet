@@ -21,12 +21,15 @@ local query(name, preset, data, epochs) = [
 ];
 
 local fast = import '../training_config/fast.jsonnet';
-local without(part) = fast {
+local plain = fast { vocabulary+: { phrasing:: null }, data_loader+: { similar_words:: null } };
+local without(part) = plain {
   dataset_reader+: { token_indexers+: { [part]:: null } },
   model+: { embedder+: { token_embedders+: { [part]:: null } } },
 };
-local ablation(name, overrides, config='fast', data=['snips']) =
-  once(config, data) + { name: 'fast, ' + name, overrides: overrides, baseline: 'fast' };
+local variant(name, overrides) =
+  once('fast', joint) + { name: 'fast, ' + name, overrides: overrides, baseline: 'fast' };
+local ablation(name, overrides, config=plain, data=['snips']) =
+  once(config, data) + { name: 'plain, ' + name, overrides: overrides, baseline: 'plain' };
 
 local published(name, source, data, scores) = { name: name, source: source, data: data, scores: scores };
 local all(intent, slots, frame) = { intent_accuracy: intent, slot_f1: slots, frame_accuracy: frame };
@@ -51,20 +54,23 @@ local all(intent, slots, frame) = { intent_accuracy: intent, slot_f1: slots, fra
     once('fast_offline', joint + [tenShot[0]]) + { baseline: 'fast' },
     once('fast_multilingual', ['cais', tenShot[0]]),
     once('accurate', joint),
-    ablation('no phrasing model', { 'model.phrasing_weight': 0 }, data=joint),
+    variant('four epochs', { 'trainer.num_epochs': 4 }),
+    variant('no phrasing model', { 'model.phrasing_weight': 0 }),
+    variant('no similar words', { 'data_loader.similar_words': 0 }),
+    { config: plain, name: 'plain', data: joint, baseline: 'fast' },
     ablation('no characters', {}, without('characters')),
-    ablation('no tables of training values', { 'dataset_reader.token_indexers.gazetteer.min_slot_count': 0 }),
-    ablation('no shared tag parts', { 'model.share_tag_parts': false }),
-    ablation('no borrowed values', { 'data_loader.borrow_values': 0 }),
-    ablation('no revisiting', { 'data_loader.revisit_mistakes': 0 }),
+    ablation('no tables of training values', { 'dataset_reader.token_indexers.gazetteer.min_slot_count': 0 }, data=joint),
+    ablation('no shared tag parts', { 'model.share_tag_parts': false }, data=joint),
+    ablation('no borrowed values', { 'data_loader.borrow_values': 0 }, data=joint),
+    ablation('no revisiting', { 'data_loader.revisit_mistakes': 0 }, data=joint),
     ablation('no slot swapping', { 'data_loader.swap_slots': 0 }),
     ablation('no invented values', { 'data_loader.invent_values': 0 }),
-    ablation('no similar words', { 'data_loader.similar_words': 0 }, data=joint),
     ablation('no gate', { 'model.gate': null }, data=joint),
     ablation('no slot attention', { 'model.slot_attention': null }),
     ablation('slots blind to the intent', { 'model.slots_read_intent': false }),
     ablation('no CRF', { 'model.decoder': { type: 'softmax', sum_words: true } }),
-    ablation('four epochs', { 'trainer.num_epochs': 4 }, data=joint),
+    ablation('learned transitions', { 'model.decoder.learn_transitions': true }),
+    ablation('weight averaging', { 'trainer.moving_average': { decay: 0.995 } }),
   ] + std.flattenArrays([
     query(form[0], form[1], run[0], run[1])
     for form in [['full attention', 'intent_list'], ['intent attention', 'intent_list_intent_attention']]
