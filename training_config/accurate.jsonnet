@@ -36,6 +36,7 @@ local encoder = 'sentence-transformers/all-mpnet-base-v2';
   },
   trainer+: {
     num_epochs: 10,
+    tolerance: 2,
     grad_norm: 5.0,
     optimizer+: {
       lr: 0.002,

@@ -40,6 +40,7 @@
   },
   trainer+: {
     num_epochs: 10,
+    tolerance: 2,
     grad_norm: 5.0,
     optimizer+: { lr: 0.006, weight_decay: 0.2 },
     learning_rate_scheduler: { type: 'warmup_decay' },

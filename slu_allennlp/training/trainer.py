@@ -9,12 +9,12 @@ from typing import Any, Optional
 import torch
 from allennlp.data import DataLoader
 from allennlp.training import GradientDescentTrainer, Trainer
-from allennlp.training.metric_tracker import MetricTracker
 
 from slu_allennlp.core.errors import SluError
 from slu_allennlp.data.loader import SluLoader
 from slu_allennlp.models.base import SluModel
 from slu_allennlp.training.checkpointer import WholeCheckpointer
+from slu_allennlp.training.epoch_choice import EpochChooser
 from slu_allennlp.training.files import save_whole
 from slu_allennlp.training.revisiting import DoubtTracker
 from slu_allennlp.training.terminal import print_scores
@@ -22,27 +22,29 @@ from slu_allennlp.training.terminal import print_scores
 logger = logging.getLogger(__name__)
 
 
-class _TieBreakingTracker(MetricTracker):
-    """Small validation sets tie often, and the earliest of the tied epochs is the least trained."""
-
-    def combined_score(self, metrics: dict[str, float]) -> float:
-        return super().combined_score(metrics) - 1e-9 * metrics["loss"]
-
-
 @Trainer.register("slu", constructor="from_partial_objects")
 class SluTrainer(GradientDescentTrainer):
-    """Takes the arguments of `gradient_descent`, and calibrates the model at each validation."""
+    """Takes the arguments of `gradient_descent`, and calibrates the model at each validation.
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
+    `tolerance` is `EpochChooser`'s.
+    """
+
+    def __init__(self, *args: Any, tolerance: float = 0.0, **kwargs: Any) -> None:
         known = inspect.signature(GradientDescentTrainer).parameters
         if unknown := sorted(set(kwargs) - set(known)):
             raise SluError(f"the trainer has no setting {unknown[0]!r}; see docs/config.md")
         if kwargs["num_epochs"] < 1:
             raise SluError("trainer.num_epochs must be at least 1")
+        if not isinstance(tolerance, int | float) or tolerance < 0:
+            raise SluError("trainer.tolerance must be a number, 0 or more")
         super().__init__(*args, **kwargs)
-        self._metric_tracker = _TieBreakingTracker(kwargs["validation_metric"], kwargs["patience"])
+        validation = self._validation_data_loader
+        rows = len(validation.utterances) if isinstance(validation, SluLoader) else 0
+        self._metric_tracker = EpochChooser(
+            kwargs["validation_metric"], kwargs["patience"], tolerance, rows
+        )
         self._seed = torch.initial_seed()
-        _check_validation(self.data_loader, self._validation_data_loader)
+        _check_validation(self.data_loader, validation)
         if isinstance(self.data_loader, SluLoader) and self.data_loader.revisit_mistakes:
             self._callbacks.append(DoubtTracker(self._serialization_dir, self.data_loader))
 
