@@ -8,10 +8,10 @@ from typing import Any, Optional
 import numpy as np
 
 from slu_allennlp.core.errors import SluError
-from slu_allennlp.core.phrasing import Phrasing, is_one_request
+from slu_allennlp.core.phrasing import Phrasing
 from slu_allennlp.core.tags import OUTSIDE, chunks, slots_from_tags, tags_from_slots
 from slu_allennlp.core.tokenizer import Sentence
-from slu_allennlp.core.utterance import Slot, Span, intent_label
+from slu_allennlp.core.utterance import Slot, Span, has_several_intents, intent_label
 from slu_allennlp.core.viterbi import Viterbi
 
 Reply = dict[str, Any]
@@ -99,12 +99,11 @@ class Decoder:
             return [row[:n] for row, n in zip(scores.argmax(-1).tolist(), lengths, strict=True)]
         paths = self._viterbi(scores, lengths)
         if self._phrasing:
-            for row, rivals in self._viterbi.rivals(scores, paths):
-                intent, words = replies[row]["intent"]["name"], sentences[row].words
-                if not is_one_request(intent):
-                    continue
+            intents = [reply["intent"]["name"] for reply in replies]
+            modelled = {r: p for r, p in enumerate(paths) if not has_several_intents(intents[r])}
+            for row, rivals in self._viterbi.rivals(scores, modelled):
                 readings = [chunks([self.tags[tag] for tag in path]) for _, path in rivals]
-                opinions = self._phrasing.compare(intent, words, readings)
+                opinions = self._phrasing.compare(intents[row], sentences[row].words, readings)
                 _, paths[row] = max(
                     (score + self.phrasing_weight * opinion, path)
                     for (score, path), opinion in zip(rivals, opinions, strict=True)

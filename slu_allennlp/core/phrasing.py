@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from math import log
 from typing import Optional
 
-from slu_allennlp.core.tags import Chunk, chunks, tags_from_slots
+from slu_allennlp.core.tags import Chunk, chunks
 from slu_allennlp.core.tokenizer import Sentence
 from slu_allennlp.core.trigrams import Context, fit_trigrams, log_probability
-from slu_allennlp.core.utterance import intent_set
+from slu_allennlp.core.utterance import has_several_intents
 
 # Trigrams cannot see that a slot is already filled, so that counts separately, and this much more.
 _REPEAT_WEIGHT = 1.8
@@ -31,12 +31,15 @@ class Phrasing:
 
     @classmethod
     def fit(cls, sentences: Iterable[Sentence]) -> "Phrasing":
-        """Rows without slot labels say nothing here, and a repeated row counts once."""
+        """Rows without slot labels say nothing here, and a repeated row counts once.
+
+        Rows with several intents are left out: no one intent phrases them, and their slots rightly
+        repeat.
+        """
         rows = dict.fromkeys(
-            (row.intent or "", (*words,), (*chunks(tags_from_slots(spans, row.slots)),))
-            for row, all_spans, words in sentences
-            if row.slots is not None and is_one_request(row.intent)
-            for spans in [all_spans[: len(words)]]
+            (row.intent or "", (*sentence.words,), (*chunks(sentence.tags(row.slots)),))
+            for sentence in sentences
+            if (row := sentence.utterance).slots is not None and not has_several_intents(row.intent)
         )
         # As many words again are taken to be unseen.
         size = 2 * len({word for _, words, _ in rows for word in words}) + 1
@@ -67,11 +70,6 @@ class Phrasing:
                 filled.add(slot[0])
             totals.append(total)
         return totals
-
-
-def is_one_request(intent: Optional[str]) -> bool:
-    """Others are not modelled: no one intent phrases them, and their slots rightly repeat."""
-    return len(intent_set(intent)) < 2
 
 
 def _template(words: Sequence[str], slots: Sequence[Chunk]) -> list[str]:

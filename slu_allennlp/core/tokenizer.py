@@ -10,7 +10,8 @@ from typing import NamedTuple
 import regex
 
 from slu_allennlp.core.errors import DataError
-from slu_allennlp.core.utterance import Span, Utterance
+from slu_allennlp.core.tags import tags_from_slots
+from slu_allennlp.core.utterance import Slot, Span, Utterance
 
 MAX_CHARACTERS = 20_000
 MAX_TOKENS = 1_024
@@ -44,6 +45,10 @@ class Sentence(NamedTuple):
     utterance: Utterance
     spans: list[Span]
     words: list[str]
+
+    def tags(self, slots: Iterable[Slot]) -> list[str]:
+        """A BIO tag for each of `words`."""
+        return tags_from_slots(self.spans[: len(self.words)], slots)
 
 
 def token_spans(utterance: Utterance) -> list[Span]:

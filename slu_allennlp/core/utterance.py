@@ -110,5 +110,9 @@ def intent_set(label: Optional[str]) -> frozenset[str]:
     return frozenset(parts if all(parts) else [label])
 
 
+def has_several_intents(label: Optional[str]) -> bool:
+    return len(intent_set(label)) > 1
+
+
 def intent_label(intents: Iterable[str]) -> str:
     return INTENT_SEPARATOR.join(sorted(intents))

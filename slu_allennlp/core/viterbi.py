@@ -1,6 +1,6 @@
 """The best tag sequence under transition scores and the rules of BIO."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from math import exp, inf, log1p
 from typing import Optional
 
@@ -55,15 +55,15 @@ class Viterbi:
         return paths
 
     def rivals(
-        self, scores: np.ndarray, paths: list[list[int]]
+        self, scores: np.ndarray, paths: Mapping[int, list[int]]
     ) -> Iterator[tuple[int, list[ScoredPath]]]:
-        """Each row in which other paths come close to the best, with them and the best."""
+        """Each row of `paths` in which others come close to its best, with them and the best."""
         _, width, count = scores.shape
         # For each row, the words that have a plausible tag off the best path, and those tags.
         others: dict[int, dict[int, list[int]]] = {}
         for cell in np.flatnonzero((scores > -_MARGIN) & (scores < _CERTAIN)).tolist():
             row, position, tag = cell // count // width, cell // count % width, cell % count
-            if position < len(paths[row]) and tag != paths[row][position]:
+            if position < len(paths.get(row, ())) and tag != paths[row][position]:
                 others.setdefault(row, {}).setdefault(position, []).append(tag)
         for row, tags in others.items():
             if close := self._close_paths(scores[row], paths[row], tags):

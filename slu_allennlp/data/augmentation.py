@@ -6,13 +6,12 @@ from collections.abc import Sequence
 from functools import cache, cached_property
 
 from slu_allennlp.core.tokenizer import MAX_TOKENS, token_spans
-from slu_allennlp.core.utterance import Resources, Slot, Span, Utterance, intent_set
+from slu_allennlp.core.utterance import Resources, Slot, Span, Utterance, has_several_intents
 
 
 def _kind(utterance: Utterance, slot: Slot) -> tuple:
     """Rows with several intents share their values, as each combination has few of its own."""
-    several = len(intent_set(utterance.intent)) > 1
-    return None if several else utterance.intent, slot.name
+    return None if has_several_intents(utterance.intent) else utterance.intent, slot.name
 
 
 class SlotSwapper:

@@ -11,7 +11,6 @@ from allennlp.modules import Seq2SeqEncoder, TextFieldEmbedder
 from allennlp.nn import InitializerApplicator, RegularizerApplicator
 
 from slu_allennlp.core.features.base import pad
-from slu_allennlp.core.tags import tags_from_slots
 from slu_allennlp.core.tokenizer import Sentence
 from slu_allennlp.data.assets import entries, has_asset, read_asset
 from slu_allennlp.data.featurizer import Tensors, TextTensors
@@ -97,7 +96,8 @@ class SlotGated(SluModel):
                 self.intent_to_tags = torch.nn.Linear(len(self.labels.names), tags, bias=False)
             self.slot_decoder = decoder.construct(vocab=vocab)
         self._phrasing = {}
-        if phrasing_weight and has_asset(vocab, "phrasing"):
+        wants_phrasing = phrasing_weight and has_asset(vocab, "phrasing")
+        if wants_phrasing and self.slot_decoder.settings()["constrained"]:
             phrasing = read_asset(vocab, "phrasing")
             self._phrasing = {"phrasing": phrasing, "phrasing_weight": phrasing_weight}
         if initializer:
@@ -164,8 +164,7 @@ class SlotGated(SluModel):
     def _gold_tags(self, sentence: Sentence, width: int) -> list[int]:
         slots, ids = sentence.utterance.slots, []
         if slots is not None:
-            tags = tags_from_slots(sentence.spans[: len(sentence.words)], slots)
-            ids = [self._tag_ids.get(tag, NO_TAG) for tag in tags]
+            ids = [self._tag_ids.get(tag, NO_TAG) for tag in sentence.tags(slots)]
         ids = [] if NO_TAG in ids else ids
         return ids + [NO_TAG] * (width - len(ids))
 

@@ -85,7 +85,7 @@ def test_rivals_are_allowed_paths_ranked_as_viterbi_ranks_them(seed, lengths, le
         assert all(may_follow(TAGS[a], TAGS[b]) for a, b in steps)
         return sum(moves[step] + scores[index, i, step[1]] for i, step in enumerate(steps))
 
-    for index, rivals in viterbi.rivals(scores, best):
+    for index, rivals in viterbi.rivals(scores, dict(enumerate(best))):
         assert len({tuple(path) for _, path in rivals}) == len(rivals) > 1
         assert np.ptp([score - total(index, path) for score, path in rivals]) < 1e-4
         assert max(rivals)[1] == best[index]
@@ -127,5 +127,5 @@ def test_repeated_untagged_and_several_intent_rows_change_nothing():
 def test_a_long_sentence_of_ties_keeps_few_rivals():
     scores = np.full((1, 1_024, 5), np.log(0.2))
     viterbi = Viterbi(TAGS)
-    ((_, rivals),) = viterbi.rivals(scores, viterbi(scores, [1_024]))
+    ((_, rivals),) = viterbi.rivals(scores, {0: viterbi(scores, [1_024])[0]})
     assert 1 < len(rivals) <= 13

@@ -8,7 +8,6 @@ import regex
 
 from slu_allennlp.core.errors import DataError
 from slu_allennlp.core.features.base import Arrays
-from slu_allennlp.core.tags import tags_from_slots
 from slu_allennlp.core.tokenizer import Sentence
 from slu_allennlp.core.utterance import Slot
 
@@ -110,4 +109,4 @@ def _pattern_tags(pattern: regex.Pattern, sentence: Sentence) -> list[str]:
         problem = f"the regex {pattern.pattern!r} takes too long on this sentence; simplify it"
         raise DataError(sentence.utterance.where, problem) from None
     slots = [Slot("match", *match.span()) for match in matches if match.group()]
-    return tags_from_slots(sentence.spans[: len(sentence.words)], slots) if slots else []
+    return sentence.tags(slots) if slots else []
