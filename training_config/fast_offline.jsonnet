@@ -14,7 +14,7 @@
       token_embedders: {
         tokens: { type: 'embedding', embedding_dim: 32 },
         characters: { type: 'character_cnn', num_filters: 32 },
-        gazetteer: { type: 'gazetteer', embedding_dim: 16, dropout: 0.3 },
+        gazetteer: { type: 'gazetteer', embedding_dim: 16, dropout: 0.5 },
       },
     },
     encoder: { type: 'bilstm', hidden_size: 96 },
@@ -27,6 +27,7 @@
     decoder: { type: 'crf', learn_transitions: false },
     embedding_dropout: 0.2,
     encoder_dropout: 0.2,
+    intent_loss_weight: 2.5,
   },
   data_loader+: {
     batch_size: 64,
@@ -42,7 +43,7 @@
     num_epochs: 10,
     tolerance: 2,
     grad_norm: 5.0,
-    optimizer+: { lr: 0.006, weight_decay: 0.2 },
+    optimizer+: { lr: 0.006, betas: [0.9, 0.98], weight_decay: 0.2 },
     learning_rate_scheduler: { type: 'warmup_decay' },
   },
 }
