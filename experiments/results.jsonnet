@@ -21,15 +21,12 @@ local query(name, preset, data, epochs) = [
 ];
 
 local fast = import '../training_config/fast.jsonnet';
-local plain = fast { vocabulary+: { phrasing:: null }, data_loader+: { similar_words:: null } };
-local without(part) = plain {
+local without(part) = fast {
   dataset_reader+: { token_indexers+: { [part]:: null } },
   model+: { embedder+: { token_embedders+: { [part]:: null } } },
 };
-local variant(name, overrides) =
-  once('fast', joint) + { name: 'fast, ' + name, overrides: overrides, baseline: 'fast' };
-local ablation(name, overrides, config=plain, data=['snips']) =
-  once(config, data) + { name: 'plain, ' + name, overrides: overrides, baseline: 'plain' };
+local ablation(name, overrides, config='fast', data=['snips']) =
+  once(config, data) + { name: 'fast, ' + name, overrides: overrides, baseline: 'fast' };
 
 local published(name, source, data, scores) = { name: name, source: source, data: data, scores: scores };
 local all(intent, slots, frame) = { intent_accuracy: intent, slot_f1: slots, frame_accuracy: frame };
@@ -54,10 +51,9 @@ local all(intent, slots, frame) = { intent_accuracy: intent, slot_f1: slots, fra
     once('fast_offline', joint + [tenShot[0]]) + { baseline: 'fast' },
     once('fast_multilingual', ['cais', tenShot[0]]),
     once('accurate', joint),
-    variant('four epochs', { 'trainer.num_epochs': 4 }),
-    variant('no phrasing model', { 'model.phrasing_weight': 0 }),
-    variant('no similar words', { 'data_loader.similar_words': 0 }),
-    { config: plain, name: 'plain', data: joint, baseline: 'fast' },
+    ablation('four epochs', { 'trainer.num_epochs': 4 }, data=joint),
+    ablation('no phrasing model', { 'model.phrasing_weight': 0 }, data=joint),
+    ablation('no similar words', { 'data_loader.similar_words': 0 }, data=joint),
     ablation('no characters', {}, without('characters')),
     ablation('no tables of training values', { 'dataset_reader.token_indexers.gazetteer.min_slot_count': 0 }, data=joint),
     ablation('no shared tag parts', { 'model.share_tag_parts': false }, data=joint),

@@ -97,7 +97,7 @@ class SlotGated(SluModel):
             self.slot_decoder = decoder.construct(vocab=vocab)
         self._phrasing = {}
         wants_phrasing = phrasing_weight and has_asset(vocab, "phrasing")
-        if wants_phrasing and self.slot_decoder.settings()["constrained"]:
+        if wants_phrasing and self.slot_decoder.settings().get("constrained"):
             phrasing = read_asset(vocab, "phrasing")
             self._phrasing = {"phrasing": phrasing, "phrasing_weight": phrasing_weight}
         if initializer:
