@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
+from math import inf
 from typing import Any, Optional, Union
 
 import numpy as np
@@ -16,6 +18,7 @@ Request = Union[str, dict[str, Any]]
 Outputs = Mapping[str, np.ndarray]
 
 _BATCH_SIZE = 128
+_MAX_PADDED_PIECES = 32  # About what another run of an encoder costs on a CPU.
 
 
 @dataclass
@@ -23,6 +26,7 @@ class Parser:
     """`card` describes the model. A network that `pads` can take sentences of unequal length.
 
     `preview` is shown a few sentences before they are split by length, to do their shared work.
+    With `count_pieces`, a batch's sentences also have much the same number of an encoder's pieces.
     """
 
     tokenizer: Tokenizer = field(repr=False)
@@ -31,6 +35,7 @@ class Parser:
     card: dict[str, Any] = field(default_factory=dict, repr=False)
     pads: bool = True
     preview: Optional[Callable[[Sequence[Sentence]], object]] = field(default=None, repr=False)
+    count_pieces: Optional[Callable[[Sentence], int]] = field(default=None, repr=False)
 
     def parse(self, text: Request) -> Reply:
         """Parse a string, `{"text": ...}` or `{"tokens": [...]}`."""
@@ -65,9 +70,14 @@ class Parser:
         return replies
 
     def _batches(self, sentences: Sequence[Sentence]) -> Iterator[list[int]]:
-        lengths = [len(sentence.words) for sentence in sentences]
+        words = [len(sentence.words) for sentence in sentences]
+        lengths, max_padding = words, inf
+        if self.count_pieces:
+            lengths, max_padding = list(map(self.count_pieces, sentences)), _MAX_PADDED_PIECES
         order = sorted(range(len(lengths)), key=lengths.__getitem__)
-        return batches(order, lengths, _BATCH_SIZE, same_length=not self.pads)
+        word_count = (lambda row: 0) if self.pads else words.__getitem__
+        for _, rows in groupby(sorted(order, key=word_count), word_count):
+            yield from batches(rows, lengths, _BATCH_SIZE, max_padding)
 
 
 def _explanation(sentence: Sentence, outputs: Outputs, index: int) -> dict[str, Any]:

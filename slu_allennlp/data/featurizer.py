@@ -10,7 +10,7 @@ from allennlp.data.batch import Batch as InstanceBatch
 from allennlp.data.fields import TextField
 from allennlp.data.instance import Instance
 
-from slu_allennlp.core.features.pieces import PiecesInContext
+from slu_allennlp.core.features.pieces import piece_counter
 from slu_allennlp.core.tokenizer import Sentence, Tokenizer
 from slu_allennlp.data.assets import read_asset
 from slu_allennlp.data.indexers import FeatureIndexer
@@ -39,13 +39,11 @@ class Featurizer:
             if isinstance(indexer, FeatureIndexer)
         }
         self.stock_indexers = {n: i for n, i in indexers.items() if n not in self.features}
+        self.count_pieces = piece_counter(self.features.values())
 
     def length(self, sentence: Sentence) -> int:
         """What to batch by: pieces where an encoder reads them, as their padding costs most."""
-        for feature in self.features.values():
-            if isinstance(feature, PiecesInContext):
-                return feature.length(sentence)
-        return len(sentence.words)
+        return self.count_pieces(sentence) if self.count_pieces else len(sentence.words)
 
     def __call__(self, sentences: Sequence[Sentence]) -> Batch:
         tokens = {

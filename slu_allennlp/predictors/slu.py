@@ -22,7 +22,9 @@ def parser_of(model: SluModel, reader: SluReader) -> Parser:
     def network(sentences: Sequence[Sentence]) -> dict[str, np.ndarray]:
         return as_arrays(model.network(*model.inputs(featurizer(sentences))))
 
-    return Parser(featurizer.tokenizer, network, model.decoder())
+    # A GPU takes padding in its stride, and is better off with fewer runs.
+    count_pieces = featurizer.count_pieces if model.temperature.is_cpu else None
+    return Parser(featurizer.tokenizer, network, model.decoder(), count_pieces=count_pieces)
 
 
 @Predictor.register("slu")

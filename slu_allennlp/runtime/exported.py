@@ -7,6 +7,7 @@ import orjson
 from slu_allennlp.core.decoder import Decoder
 from slu_allennlp.core.errors import SluError
 from slu_allennlp.core.features import feature_from_spec
+from slu_allennlp.core.features.pieces import piece_counter
 from slu_allennlp.core.features.words import Words
 from slu_allennlp.core.parser import Parser
 from slu_allennlp.core.tokenizer import Tokenizer
@@ -32,4 +33,7 @@ def open_export(folder: Path, threads: int = 1) -> Parser:
         cache = WordCache(Graph(folder / layout.WORD_GRAPH, features, 1), common)
         features[layout.CACHED], preview = cache, cache.look_up
     network = Graph(folder / layout.GRAPH, features, threads)
-    return Parser(tokenizer, network, decoder, card, pads=False, preview=preview)
+    counter = piece_counter(features.values())
+    return Parser(
+        tokenizer, network, decoder, card, pads=False, preview=preview, count_pieces=counter
+    )

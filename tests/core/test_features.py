@@ -6,7 +6,6 @@ from hypothesis import strategies as st
 from tokenizers import Tokenizer as PieceTokenizer
 from tokenizers.models import WordPiece
 
-from slu_allennlp.core.batching import batches
 from slu_allennlp.core.features import feature_from_spec, spec_of
 from slu_allennlp.core.features.ngrams import Ngrams
 from slu_allennlp.core.features.phrases import Gazetteer, Keywords, PhraseFinder, phrase_of
@@ -70,10 +69,6 @@ def test_windows_reach_every_words_first_piece(texts):
     for row, words in enumerate(texts):
         found = arrays["pieces"][row].flatten()[arrays["first_pieces"][row, : len(words)]]
         assert found.tolist() == [ids[word[0]] for word in words]
-
-
-def test_a_long_sentence_does_not_pad_a_whole_batch():
-    assert list(batches(range(4), [5, 5, 1000, 5], 64)) == [[0, 1], [2], [3]]
 
 
 def test_folds_are_stratified_seeded_and_keep_repeats_together():

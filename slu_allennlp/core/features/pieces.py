@@ -1,13 +1,14 @@
 """Ids from a pretrained encoder's own tokenizer, given as the text of its `tokenizer.json`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Optional
 
 import numpy as np
 from tokenizers import Tokenizer
 
-from slu_allennlp.core.features.base import CACHED_WORDS, Arrays, IdsPerWord, pad
+from slu_allennlp.core.features.base import CACHED_WORDS, Arrays, Feature, IdsPerWord, pad
 from slu_allennlp.core.tokenizer import Sentence
 
 
@@ -82,3 +83,8 @@ class PiecesInContext:
         chosen = [min(max((start - stride // 2) // stride, 0), count - 1) for start in starts]
         offset = len(self.before)
         return windows, [(i, offset + s - i * stride) for i, s in zip(chosen, starts, strict=True)]
+
+
+def piece_counter(features: Iterable[Feature]) -> Optional[Callable[[Sentence], int]]:
+    """What counts a sentence's pieces, if an encoder reads them."""
+    return next((f.length for f in features if isinstance(f, PiecesInContext)), None)
