@@ -19,7 +19,7 @@ UNPACKED = Path("_allennlp")
 
 SERVING = [
     "numpy>=1.26",
-    "onnxruntime>=1.20",
+    "onnxruntime>=1.22",
     "orjson>=3.10",
     "prometheus-client>=0.20",
     "PyYAML>=6",
@@ -33,6 +33,7 @@ TRAINING = [
     "joblib>=1.4",
     "more-itertools",
     "onnx>=1.17",
+    "onnx-ir>=0.1",  # ONNX Runtime's block quantizer imports it.
     "pydantic>=2",
     "scikit-learn>=1.5",
     "scipy>=1.13",

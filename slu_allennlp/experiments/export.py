@@ -1,6 +1,5 @@
 """An archive becomes a folder that runs without torch, checked against the archive."""
 
-import logging
 import random
 import string
 from collections.abc import Sequence
@@ -17,7 +16,8 @@ from slu_allennlp.core.scores import Scores
 from slu_allennlp.core.utterance import Utterance
 from slu_allennlp.data.assets import entries
 from slu_allennlp.data.corpus import name_words
-from slu_allennlp.experiments.onnx_graph import quantize, write_graphs
+from slu_allennlp.experiments.onnx_graph import write_graphs
+from slu_allennlp.experiments.quantization import quantize
 from slu_allennlp.formats.staging import staged
 from slu_allennlp.predictors.archive import archive_parser, open_archive
 from slu_allennlp.runtime import layout
@@ -55,11 +55,7 @@ def export(
         if labelled:
             summary["scores"] = Scores.of(labelled, expected[: len(labelled)]).metrics()
         if int8:
-            logging.disable(logging.WARNING)  # The quantizer offers advice on the root logger.
-            try:
-                quantize(draft / layout.GRAPH)
-            finally:
-                logging.disable(logging.NOTSET)
+            quantize(draft / layout.GRAPH)
             layout.write_manifest(draft)
             replies = open_export(draft).parse_utterances(labelled)
             summary["int8_scores"] = Scores.of(labelled, replies).metrics()

@@ -96,11 +96,3 @@ def _trace(
             opset_version=17,
             dynamo=False,
         )
-
-
-def quantize(path: Path) -> None:
-    """Replace the graph with one whose weights and matrix products are 8-bit."""
-    from onnxruntime.quantization import quantize_dynamic
-
-    # Without reduce_range, sums overflow on processors that lack VNNI instructions.
-    quantize_dynamic(path, path, per_channel=True, reduce_range=True)

@@ -101,3 +101,10 @@ def test_the_export_answers_as_the_archive(trained, tmp_path):
     exported = slu_allennlp.load(tmp_path / "export")
     texts = [*TEXTS, {"tokens": ["play", "adele's", "hits"]}]
     assert_same_replies(exported.parse_batch(texts), trained.parser.parse_batch(texts))
+
+
+def test_the_int8_export_keeps_what_was_learned(trained, tmp_path):
+    from slu_allennlp.experiments.export import export
+
+    summary = export(trained.path.parent, tmp_path / "export", str(TINY / "train"), int8=True)
+    assert summary["int8_scores"]["frame_accuracy"] > summary["scores"]["frame_accuracy"] - 0.1
