@@ -8,6 +8,8 @@ from typing import Any, Optional
 
 import orjson
 from allennlp.models.archival import Archive
+from onnxruntime.capi.onnxruntime_pybind11_state import Fail, InvalidArgument, RuntimeException
+from torch.onnx import OnnxExporterError
 
 from slu_allennlp.core.decoder import Reply
 from slu_allennlp.core.errors import DataError, SluError
@@ -27,6 +29,7 @@ _CHECKED_ROWS = 3_000
 _CONFIDENCE_TOLERANCE = 1e-3
 # Rounding can tip a near tie either way, in at most this share of the sentences.
 _TIE_SHARE = 0.001
+_ONNX_ERRORS = (OnnxExporterError, Fail, InvalidArgument, RuntimeException)
 
 
 def export(
@@ -47,10 +50,16 @@ def export(
         expected = trained.parse_utterances(rows)
 
         draft.mkdir()
-        _write_model(archive, draft)
-        _write_json(draft / layout.CARD, trained.card)
-        layout.write_manifest(draft)
-        _check_same(expected, open_export(draft).parse_utterances(rows))
+        try:
+            _write_model(archive, draft)
+            _write_json(draft / layout.CARD, trained.card)
+            layout.write_manifest(draft)
+            _check_same(expected, open_export(draft).parse_utterances(rows))
+        except _ONNX_ERRORS as error:
+            raise SluError(
+                "a part of the model does not trace to ONNX, so nothing was written; serve the "
+                f"archive, or train without that part. ({str(error).splitlines()[0]})"
+            ) from error
         summary: dict[str, Any] = {"checked_sentences": len(rows), "int8": int8}
         if labelled:
             summary["scores"] = Scores.of(labelled, expected[: len(labelled)]).metrics()

@@ -6,6 +6,11 @@ from collections.abc import Callable
 from pathlib import Path
 
 import torch
+from allennlp.modules.seq2seq_encoders import (
+    GruSeq2SeqEncoder,
+    LstmSeq2SeqEncoder,
+    RnnSeq2SeqEncoder,
+)
 from allennlp.modules.text_field_embedders import BasicTextFieldEmbedder
 
 from slu_allennlp.core.features import Feature
@@ -16,6 +21,7 @@ from slu_allennlp.models.base import SluModel
 from slu_allennlp.runtime import layout
 
 _OUTPUTS = ("intent_probabilities", "set_size_scores", "tag_scores")
+_TORCH_RNNS = (GruSeq2SeqEncoder, LstmSeq2SeqEncoder, RnnSeq2SeqEncoder)
 
 
 @torch.no_grad()
@@ -27,6 +33,7 @@ def write_graphs(
     Embedders that build a word's vector from the word alone go in a graph of their own, whose
     results the runtime caches.
     """
+    _free_lengths(model)
     alone = sorted(n for n, f in features.items() if isinstance(f, Words | Characters | WordPieces))
     embedder = getattr(model, "embedder", None)
     only_look_ups = all(isinstance(features[name], Words) for name in alone)
@@ -46,6 +53,15 @@ def write_graphs(
     inputs = {name: tensors for name, tensors in example.items() if name not in alone}
     inputs[layout.CACHED] = {"vectors": word_embedder(word_inputs)}
     _trace(rest, lambda tokens: _outputs(rest, tokens), inputs, folder / layout.GRAPH)
+
+
+def _free_lengths(model: SluModel) -> None:
+    """Steers stock encoders off the paths that would trace with the example's lengths fixed."""
+    for module in model.modules():
+        if isinstance(module, torch.nn.MultiheadAttention):  # One tensor as query, key and value.
+            module.register_forward_pre_hook(lambda _, inputs: tuple(t.clone() for t in inputs))
+        elif isinstance(module, _TORCH_RNNS) and not module.stateful:  # Packing, given a mask.
+            module.register_forward_pre_hook(lambda _, inputs: (inputs[0], None))
 
 
 def _outputs(model: SluModel, tokens: TextTensors) -> Tensors:

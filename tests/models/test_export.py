@@ -8,7 +8,7 @@ import slu_allennlp
 from slu_allennlp.core.errors import SluError
 from slu_allennlp.experiments import export as exporting
 from slu_allennlp.runtime import layout
-from tests.runs import ROOT, assert_same_replies, run, train
+from tests.runs import ROOT, assert_same_replies, load_trained, run, train
 
 
 @pytest.fixture(scope="module")
@@ -94,3 +94,27 @@ def test_stored_models_of_every_format_still_answer_the_same(name, version):
     expected = json.loads((stored / "replies.json").read_text(encoding="utf-8"))
     found = slu_allennlp.load(stored / name).parse_batch([reply["text"] for reply in expected])
     assert_same_replies(found, expected)
+
+
+@pytest.mark.parametrize(
+    "encoder",
+    [
+        {"type": "gru", "hidden_size": 24, "bidirectional": True},
+        {"type": "lstm", "hidden_size": 24},
+        {"type": "pytorch_transformer", "num_layers": 1, "positional_encoding": "embedding"},
+    ],
+)
+def test_a_stock_encoder_exports_for_every_length(encoder, tmp_path):
+    trained = load_trained(tmp_path, "slot_gated", {"model.encoder": encoder})
+    exporting.export(tmp_path / "run", tmp_path / "export")
+    texts = ["hi", "play adele", "what is the weather in paris tomorrow"]
+    found = slu_allennlp.load(tmp_path / "export").parse_batch(texts)
+    assert_same_replies(found, trained.parse_batch(texts))
+
+
+def test_an_encoder_that_cannot_be_traced_is_refused(tmp_path):
+    encoder = {"type": "alternating_lstm", "hidden_size": 8, "num_layers": 1}
+    train(tmp_path, "slot_gated", {"model.encoder": encoder, "trainer.num_epochs": 1})
+    with pytest.raises(SluError, match="does not trace to ONNX"):
+        exporting.export(tmp_path / "run", tmp_path / "export")
+    assert not (tmp_path / "export").exists()
