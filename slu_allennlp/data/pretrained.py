@@ -26,8 +26,15 @@ def tokenizer(name: str) -> Any:
     return found
 
 
+def encoder_class(settings: transformers.PretrainedConfig) -> Any:
+    """For T5 and its like, `AutoModel` would also build a decoder, which needs its own input."""
+    if type(settings) in transformers.MODEL_FOR_TEXT_ENCODING_MAPPING:
+        return transformers.AutoModelForTextEncoding
+    return transformers.AutoModel
+
+
 def encoder(name: str) -> Any:
-    return _fetch(transformers.AutoModel, name)
+    return _fetch(encoder_class(_fetch(transformers.AutoConfig, name)), name)
 
 
 def input_table(name: str) -> torch.Tensor:

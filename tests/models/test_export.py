@@ -3,12 +3,13 @@ import shutil
 import sys
 
 import pytest
+import transformers
 
 import slu_allennlp
 from slu_allennlp.core.errors import SluError
 from slu_allennlp.experiments import export as exporting
 from slu_allennlp.runtime import layout
-from tests.runs import ROOT, assert_same_replies, load_trained, run, train
+from tests.runs import ROOT, SMALL_ENCODER, assert_same_replies, load_trained, run, train
 
 
 @pytest.fixture(scope="module")
@@ -118,3 +119,17 @@ def test_an_encoder_that_cannot_be_traced_is_refused(tmp_path):
     with pytest.raises(SluError, match="does not trace to ONNX"):
         exporting.export(tmp_path / "run", tmp_path / "export")
     assert not (tmp_path / "export").exists()
+
+
+def test_the_encoder_of_a_t5_trains_and_is_stored_without_its_source(tmp_path):
+    source, tokenizer = tmp_path / "t5", transformers.AutoTokenizer.from_pretrained(SMALL_ENCODER)
+    settings = transformers.T5Config(len(tokenizer), d_model=32, d_kv=4, d_ff=32, num_layers=1)
+    transformers.T5Model(settings).save_pretrained(source)
+    tokenizer.save_pretrained(source)
+    parts = ["dataset_reader.token_indexers", "model.embedder.token_embedders"]
+    overrides = {f"{part}.context.pretrained_model": str(source) for part in parts}
+    train(tmp_path, "accurate", overrides | {"data_loader.epoch_size.factor": 20})
+    shutil.rmtree(source)
+    exporting.export(tmp_path / "run" / "model.tar.gz", tmp_path / "export")
+    reply = slu_allennlp.load(tmp_path / "export").parse("play adele on spotify")
+    assert reply["intent"]["name"] == "PlayMusic"

@@ -39,7 +39,7 @@ class TransformerEmbedder(TokenEmbedder):
         else:
             settings = transformers.AutoConfig.for_model(**read_asset(vocab, settings_name))
             with transformers.modeling_utils.no_init_weights():
-                self.encoder = transformers.AutoModel.from_config(
+                self.encoder = pretrained.encoder_class(settings).from_config(
                     settings, trust_remote_code=False, torch_dtype=torch.float32
                 )
         self.encoder.requires_grad_(trainable)
