@@ -4,7 +4,6 @@ import os
 from importlib.metadata import version
 from typing import Any, Union
 
-import torch
 from allennlp.common.util import import_module_and_submodules
 from allennlp.models.archival import Archive, load_archive
 
@@ -14,13 +13,14 @@ from slu_allennlp.core.parser import Parser
 from slu_allennlp.data.assets import read_asset
 from slu_allennlp.models.base import SluModel
 from slu_allennlp.predictors.slu import parser_of
+from slu_allennlp.training.device import default_device
 
 
 def open_archive(path: Union[str, os.PathLike[str]], gpu: bool = True) -> Archive:
-    """An archive or a run's folder; on the GPU if there is one, unless `gpu` is false."""
+    """An archive or a run's folder; on the GPU if one works, unless `gpu` is false."""
     for package in ("data", "modules", "models", "training"):
         import_module_and_submodules(f"slu_allennlp.{package}")
-    archive = load_archive(path, cuda_device=0 if gpu and torch.cuda.is_available() else -1)
+    archive = load_archive(path, cuda_device=default_device() if gpu else -1)
     if not isinstance(archive.model, SluModel):
         raise SluError(f"{path} holds an AllenNLP model that is not one of slu-allennlp's")
     archive.model.eval()

@@ -4,6 +4,7 @@ import inspect
 import logging
 import os
 import time
+from functools import wraps
 from typing import Any, Optional
 
 import torch
@@ -14,6 +15,7 @@ from slu_allennlp.core.errors import SluError
 from slu_allennlp.data.loader import SluLoader
 from slu_allennlp.models.base import SluModel
 from slu_allennlp.training.checkpointer import WholeCheckpointer
+from slu_allennlp.training.device import default_device
 from slu_allennlp.training.epoch_choice import EpochChooser
 from slu_allennlp.training.files import save_whole
 from slu_allennlp.training.revisiting import DoubtTracker
@@ -47,6 +49,13 @@ class SluTrainer(GradientDescentTrainer):
         _check_validation(self.data_loader, validation)
         if isinstance(self.data_loader, SluLoader) and self.data_loader.revisit_mistakes:
             self._callbacks.append(DoubtTracker(self._serialization_dir, self.data_loader))
+
+    @classmethod
+    @wraps(GradientDescentTrainer.from_partial_objects.__func__)  # Configs follow its signature.
+    def from_partial_objects(cls, **settings: Any) -> Trainer:
+        if settings.get("cuda_device") is None:
+            settings["cuda_device"] = default_device()
+        return super().from_partial_objects(**settings)
 
     def _train_epoch(self, epoch: int) -> dict[str, float]:
         is_new = epoch > self._start_after_epochs_completed
@@ -83,7 +92,8 @@ class FitOnceTrainer(Trainer):
         validation_data_loader: Optional[DataLoader] = None,
         cuda_device: Optional[int] = None,
     ) -> None:
-        super().__init__(serialization_dir, cuda_device)
+        device = default_device() if cuda_device is None else cuda_device
+        super().__init__(serialization_dir, device)
         if not hasattr(model, "fit"):
             raise SluError("this model is trained in epochs: use the trainer type 'slu'")
         _check_validation(data_loader, validation_data_loader)

@@ -120,6 +120,8 @@ def _work(run: Run, gpu: Optional[str], packages: Sequence[str]) -> None:
     """The whole life of a run's process."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the command's to handle.
     threading.Thread(target=_end_with_command, daemon=True).start()
+    # The fork is over, and this check would call a GPU with too old a driver available.
+    os.environ.pop("PYTORCH_NVML_BASED_CUDA_CHECK", None)
     if gpu is not None:
         os.environ["CUDA_VISIBLE_DEVICES"] = gpu
     try:
