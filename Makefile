@@ -19,8 +19,9 @@ train: install
 	$(BIN)/allennlp evaluate $(RUN)/model.tar.gz fixtures/assistant/test $(PLUGIN)
 	$(BIN)/slu parse $(RUN)/model.tar.gz 'Play Adele on Spotify'
 
+# A file's tests share trained models. One thread each, as torch crawls on a contended core.
 test: install
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: install
 	$(BIN)/ruff check .

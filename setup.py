@@ -59,7 +59,7 @@ TRAINING = [
     "torchvision",
 ]
 EXTRAS = {
-    "test": ["httpx", "hypothesis", "mypy", "playwright", "ruff", "seqeval"],
+    "test": ["httpx", "hypothesis", "mypy", "playwright", "pytest-xdist", "ruff", "seqeval"],
     "benchmark": ["sklearn-crfsuite"],
 }
 
