@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 VENV ?= .venv
 BIN = $(VENV)/bin
 PLUGIN = --include-package slu_allennlp
@@ -9,7 +9,7 @@ DATA ?= fixtures/assistant
 
 install: $(VENV)/installed
 
-$(VENV)/installed: setup.py pyproject.toml
+$(VENV)/installed: setup.py pyproject.toml .python-version
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet --editable '.[test,benchmark]'
 	touch $@

@@ -5,6 +5,7 @@ With SLU_SERVING_ONLY=1 it builds for serving exports, with neither AllenNLP nor
 
 import hashlib
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -12,56 +13,75 @@ import zipfile
 from pathlib import Path
 
 from setuptools import find_namespace_packages, find_packages, setup
+from setuptools.command.build_py import build_py
 
 ALLENNLP = "allennlp==2.10.1"
 ALLENNLP_SHA256 = "d840f2cb285ded77f48fbe5c8f52fe955dc48d4462cae2baf4668eca10dd42fb"
 UNPACKED = Path("_allennlp")
 
 SERVING = [
-    "numpy>=1.26",
-    "onnxruntime>=1.22",
-    "orjson>=3.10",
-    "prometheus-client>=0.20",
-    "PyYAML>=6",
-    "regex>=2024.4",
-    "starlette>=0.40",
-    "tokenizers>=0.21",
-    "uvicorn[standard]>=0.30",
+    "numpy>=2.6",
+    "onnxruntime>=1.32",
+    "orjson>=3.13",
+    "prometheus-client>=0.27",
+    "PyYAML>=6.0.5",
+    "regex>=2027.1",
+    "starlette>=1.11",
+    "tokenizers>=0.23,<2",
+    "uvicorn[standard]>=0.59",
 ]
 TRAINING = [
-    "jinja2>=3.1",
-    "joblib>=1.4",
-    "more-itertools",
-    "onnx>=1.17",
-    "onnx-ir>=0.1",  # ONNX Runtime's block quantizer imports it.
-    "pydantic>=2",
-    "scikit-learn>=1.5",
-    "scipy>=1.13",
-    "torch>=2.7,<2.15",  # Export needs the TorchScript-based ONNX exporter.
-    "tqdm>=4.66",
-    "transformers>=4.49,<4.50",
+    "jinja2>=3.1.6",
+    "joblib>=1.6",
+    "more-itertools>=11.2",
+    "onnx>=1.24",
+    "onnx-ir>=1.2",  # ONNX Runtime's block quantizer imports it.
+    "pydantic>=2.14",
+    "scikit-learn>=1.10",
+    "scipy>=1.18",
+    "torch>=2.16,<2.17",  # Export needs the TorchScript-based ONNX exporter, which is deprecated.
+    "tqdm>=4.70",
+    "transformers>=5.24,<6",  # Later ones need a huggingface-hub that cached-path refuses.
     # The rest is what AllenNLP imports.
-    "base58",
-    "cached-path>=1.6,<2",
-    "dill",
+    "base58>=2.2",
+    "cached-path>=1.8.10,<2",
+    "dill>=0.4.1",
     "fairscale==0.4.13",
-    "filelock",
-    "h5py",
-    "huggingface-hub<1",
-    "jsonnet>=0.20",
-    "lmdb",
-    "nltk",
-    "pytest",
-    "requests",
-    "spacy>=3.8,<3.9",
-    "tensorboardX",
-    "termcolor",
-    "torchvision",
+    "filelock>=3.32",
+    "h5py>=3.16",
+    "huggingface-hub>=1.33",
+    "jsonnet>=0.22",
+    "lmdb>=3.1",
+    "nltk>=3.10",
+    "pytest>=9.2",
+    "requests>=2.34",
+    "spacy>=3.8.21,<3.9",
+    "tensorboardX>=2.6.5",
+    "termcolor>=3.4",
+    "torchvision>=0.29.2",
 ]
 EXTRAS = {
-    "test": ["httpx", "hypothesis", "mypy", "playwright", "pytest-xdist", "ruff", "seqeval"],
-    "benchmark": ["sklearn-crfsuite"],
+    "test": [
+        "httpx2>=2.18",
+        "hypothesis>=6.179",
+        "mypy>=2.5",
+        "playwright>=1.66",
+        "pytest-xdist>=3.9",
+        "ruff>=0.17",
+        "seqeval>=1.2.2",
+    ],
+    "benchmark": ["sklearn-crfsuite>=0.5"],
 }
+
+
+class BuildWithStartupFiles(build_py):
+    """Puts `startup/` at the top of site-packages, where Python reads `.pth` files."""
+
+    def run(self) -> None:
+        super().run()
+        install = self.get_finalized_command("install")
+        top = install.install_lib if self.editable_mode else self.build_lib
+        shutil.copytree("startup", top, dirs_exist_ok=True)
 
 
 def unpack_allennlp() -> None:
@@ -85,6 +105,7 @@ packages = [*find_packages(include=["slu_allennlp*"]), "slu_allennlp.presets"]
 package_dir = {"slu_allennlp": "slu_allennlp", "slu_allennlp.presets": "training_config"}
 scripts = ["slu = slu_allennlp.cli:main"]
 requirements = SERVING
+commands = {}
 
 if os.environ.get("SLU_SERVING_ONLY") != "1":
     unpack_allennlp()
@@ -93,6 +114,7 @@ if os.environ.get("SLU_SERVING_ONLY") != "1":
     package_dir["allennlp"] = str(UNPACKED)
     scripts.append("allennlp = allennlp.__main__:run")
     requirements = SERVING + TRAINING
+    commands["build_py"] = BuildWithStartupFiles
 
 setup(
     packages=packages,
@@ -100,6 +122,7 @@ setup(
     package_data={
         "": ["*.*sonnet", "*.html", "*.css", "*.js", "*.json", "*.txt", "py.typed", "LICENSE"]
     },
+    cmdclass=commands,
     install_requires=requirements,
     extras_require=EXTRAS,
     entry_points={"console_scripts": scripts},

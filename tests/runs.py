@@ -8,6 +8,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
 TINY = ROOT / "fixtures" / "tiny"
+STORED = ROOT / "fixtures" / "stored"
 PRESETS = sorted(path.stem for path in (ROOT / "training_config").glob("*.jsonnet"))
 SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 PLUGIN = ("--include-package", "slu_allennlp")

@@ -44,10 +44,9 @@ def load_model(args: argparse.Namespace) -> Parser:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_model_arguments(parser)
-    text = parser.add_argument(
-        "text", metavar="[TEXT]", help="a sentence (default: each line of standard input)"
+    parser.add_argument(
+        "text", nargs="?", metavar="TEXT", help="a sentence (default: each line of standard input)"
     )
-    text.required = False  # With nargs="?", Python 3.11 refuses an option between MODEL and TEXT.
     parser.add_argument(
         "--json", action="store_true", help='the input is {"text": ...} or {"tokens": [...]}'
     )

@@ -121,12 +121,9 @@ class ContextIndexer(FeatureIndexer):
 
     def fitted(self, corpus: Corpus) -> Feature:
         tokenizer = pretrained.tokenizer(self._name)
-        probe = tokenizer("a", return_special_tokens_mask=True)
-        ids, special = probe["input_ids"], probe["special_tokens_mask"]
         return PiecesInContext(
             tokenizer.backend_tokenizer.to_str(),
-            before=ids[: special.index(0)],
-            after=ids[len(ids) - special[::-1].index(0) :],
+            *pretrained.special_pieces(tokenizer),
             unknown=tokenizer.unk_token_id or 0,
             padding=tokenizer.pad_token_id or 0,
             max_pieces=min(self._max_pieces, tokenizer.model_max_length),

@@ -67,12 +67,19 @@ def _worth_showing(record: logging.LogRecord) -> bool:
     return not any(text in record.getMessage() for text in _ROUTINE_WARNINGS)
 
 
+def _is_not_about_unused_heads(record: logging.LogRecord) -> bool:
+    """A checkpoint's pretraining heads are always left over; weights that it lacks matter."""
+    message = record.getMessage()
+    return "LOAD REPORT" not in message or any(s in message for s in ("MISSING", "MISMATCH"))
+
+
 def tidy_terminal() -> None:
     """Filter the terminal's log handlers, and end a user's mistake in a message."""
     for handler in logging.getLogger().handlers:
         if type(handler) is logging.StreamHandler:
             handler.addFilter(_worth_showing)
             handler.setFormatter(logging.Formatter("%(message)s"))
+    logging.getLogger("transformers.modeling_utils").addFilter(_is_not_about_unused_heads)
     warnings.filterwarnings("ignore", category=FutureWarning, module="allennlp")
     sys.excepthook = _report
 

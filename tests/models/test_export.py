@@ -7,9 +7,10 @@ import transformers
 
 import slu_allennlp
 from slu_allennlp.core.errors import SluError
+from slu_allennlp.data import pretrained
 from slu_allennlp.experiments import export as exporting
 from slu_allennlp.runtime import layout
-from tests.runs import ROOT, SMALL_ENCODER, assert_same_replies, load_trained, run, train
+from tests.runs import STORED, SMALL_ENCODER, assert_same_replies, load_trained, run, train
 
 
 @pytest.fixture(scope="module")
@@ -88,10 +89,10 @@ def test_a_graph_that_answers_differently_leaves_nothing(archive, tmp_path, monk
     assert list(tmp_path.iterdir()) == []
 
 
-@pytest.mark.parametrize("version", range(1, layout.FORMAT + 1))
+@pytest.mark.parametrize("version", [*range(1, layout.FORMAT + 1), "2_encoder", "2_relative"])
 @pytest.mark.parametrize("name", ["model.tar.gz", "export"])
 def test_stored_models_of_every_format_still_answer_the_same(name, version):
-    stored = ROOT / "fixtures" / "stored" / f"format_{version}"
+    stored = STORED / f"format_{version}"
     expected = json.loads((stored / "replies.json").read_text(encoding="utf-8"))
     found = slu_allennlp.load(stored / name).parse_batch([reply["text"] for reply in expected])
     assert_same_replies(found, expected)
@@ -123,7 +124,9 @@ def test_an_encoder_that_cannot_be_traced_is_refused(tmp_path):
 
 def test_the_encoder_of_a_t5_trains_and_is_stored_without_its_source(tmp_path):
     source, tokenizer = tmp_path / "t5", transformers.AutoTokenizer.from_pretrained(SMALL_ENCODER)
-    settings = transformers.T5Config(len(tokenizer), d_model=32, d_kv=4, d_ff=32, num_layers=1)
+    settings = transformers.T5Config(
+        vocab_size=len(tokenizer), d_model=32, d_kv=4, d_ff=32, num_layers=1
+    )
     transformers.T5Model(settings).save_pretrained(source)
     tokenizer.save_pretrained(source)
     parts = ["dataset_reader.token_indexers", "model.embedder.token_embedders"]
@@ -133,3 +136,9 @@ def test_the_encoder_of_a_t5_trains_and_is_stored_without_its_source(tmp_path):
     exporting.export(tmp_path / "run" / "model.tar.gz", tmp_path / "export")
     reply = slu_allennlp.load(tmp_path / "export").parse("play adele on spotify")
     assert reply["intent"]["name"] == "PlayMusic"
+
+
+def test_an_encoder_that_would_lose_its_relative_positions_is_refused(tmp_path):
+    transformers.BertConfig(position_embedding_type="relative_key").save_pretrained(tmp_path)
+    with pytest.raises(SluError, match="relative positions"):
+        pretrained.encoder(str(tmp_path))

@@ -4,7 +4,7 @@ import pytest
 
 import slu_allennlp
 from slu_allennlp.core.errors import SluError
-from tests.runs import TINY, assert_same_replies, load_trained, train, write_seq
+from tests.runs import SMALL_ENCODER, TINY, assert_same_replies, load_trained, train, write_seq
 
 STOCK_CHARACTERS = {
     "dataset_reader.token_indexers.letters": {"type": "characters", "min_padding_length": 1},
@@ -14,11 +14,18 @@ STOCK_CHARACTERS = {
         "encoder": {"type": "boe", "embedding_dim": 4},
     },
 }
+PIECES = {"type": "pretrained_transformer_mismatched", "model_name": SMALL_ENCODER, "max_length": 8}
+STOCK_TRANSFORMER = {
+    "dataset_reader.token_indexers.pieces": PIECES,
+    "model.embedder.token_embedders.pieces": PIECES | {"train_parameters": False},
+    "data_loader.epoch_size.factor": 3,
+}
 VARIANTS = [
     ("slot_gated", {"model.encoder": {"type": "gru", "hidden_size": 24, "bidirectional": True}}),
     ("slot_gated", {"model.encoder": {"type": "pytorch_transformer", "num_layers": 1}}),
     ("slot_gated", {"model.intent_head": {"type": "starspace"}, "model.gate": None}),
     ("slot_gated", STOCK_CHARACTERS),
+    ("slot_gated", STOCK_TRANSFORMER),
     ("slot_gated", {"data_loader": {"type": "multiprocess", "batch_size": 2, "shuffle": True}}),
     ("fast_offline", {"trainer.moving_average": {"decay": 0.9}}),
     ("starspace", {"model.head.loss": "margin", "model.head.split_names": False}),

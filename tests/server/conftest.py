@@ -3,7 +3,7 @@ import sys
 import threading
 from contextlib import ExitStack
 
-import httpx
+import httpx2
 import pytest
 import toy_parser
 
@@ -25,7 +25,7 @@ def serve(parser):
             listener = stack.enter_context(listen("127.0.0.1", 0))
             server = create_server(create_app(parser, **options))
             thread = threading.Thread(target=server.run, args=[[listener]])
-            client = httpx.Client(base_url=url_of(listener), trust_env=False, timeout=30)
+            client = httpx2.Client(base_url=url_of(listener), trust_env=False, timeout=30)
             thread.start()
             stack.callback(thread.join)
             stack.callback(setattr, server, "should_exit", True)

@@ -1,7 +1,7 @@
 import signal
 from concurrent.futures import ThreadPoolExecutor
 
-import httpx
+import httpx2
 import pytest
 
 from slu_allennlp.cli import main
@@ -14,7 +14,7 @@ def test_from_start_to_shutdown(slu_process, monkeypatch, stop):
     process = slu_process("serve", "toy", "--port", "0", "--threshold", "0.85")
     url = process.stdout.readline().split()[-1]
     assert url.startswith("http://127.0.0.1:")
-    client = httpx.Client(base_url=url, params={"token": "s3cret"}, trust_env=False, timeout=30)
+    client = httpx2.Client(base_url=url, params={"token": "s3cret"}, trust_env=False, timeout=30)
     with client, ThreadPoolExecutor() as pool:
         assert client.get("/status", params={"token": "wrong"}).status_code == 401
         assert client.post("/model/parse", json="private boom").status_code == 500

@@ -16,7 +16,8 @@ from allennlp.training.moving_average import ExponentialMovingAverage
 
 import slu_allennlp
 from slu_allennlp.core.errors import SluError
-from tests.runs import import_plugin, small_config, train, write_seq
+from slu_allennlp.predictors.archive import open_archive
+from tests.runs import STORED, import_plugin, small_config, train, write_seq
 
 import_plugin()
 
@@ -73,6 +74,26 @@ def test_an_archives_config_is_not_evaluated(run_folder, tmp_path):
         config.write(' + {note: std.extVar("HOME")}')
     with pytest.raises(SluError, match="plain JSON"):
         slu_allennlp.load(copy)
+
+
+@pytest.mark.parametrize("switch", ["trust_remote_code", "allow_all_kernels"])
+def test_an_archives_config_cannot_allow_outside_code(switch, run_folder, tmp_path):
+    copy = shutil.copytree(run_folder, tmp_path / "run")
+    config = json.loads((copy / "config.json").read_text())
+    config["model"]["transformer_kwargs"] = {switch: True}
+    (copy / "config.json").write_text(json.dumps(config))
+    with pytest.raises(SluError, match=switch):
+        slu_allennlp.load(copy)
+
+
+@pytest.mark.parametrize("key", ["attn_implementation", "_attn_implementation"])
+def test_an_archives_encoder_cannot_choose_the_code_of_its_attention(key, tmp_path):
+    shutil.unpack_archive(STORED / "format_2_encoder" / "model.tar.gz", tmp_path)
+    (tmp_path / "weights.th").rename(tmp_path / "best.th")
+    asset = tmp_path / "vocabulary" / "context_encoder.json.txt"
+    asset.write_text(asset.read_text().replace("{", f'{{"{key}": "eager", ', 1))
+    encoder = open_archive(tmp_path).model.embedder.token_embedder_context.encoder
+    assert encoder.config._attn_implementation == "sdpa"
 
 
 def test_an_archives_weights_cannot_call_a_function(run_folder, tmp_path):

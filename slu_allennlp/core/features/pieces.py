@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Optional
 
 import numpy as np
+import orjson
 from tokenizers import Tokenizer
 
 from slu_allennlp.core.features.base import CACHED_WORDS, Arrays, Feature, IdsPerWord, pad
@@ -13,11 +14,13 @@ from slu_allennlp.core.tokenizer import Sentence
 
 
 def _splitter(definition: str) -> Callable[[str], list[int]]:
-    tokenizer = Tokenizer.from_str(definition)
-    tokenizer.no_padding()
-    tokenizer.no_truncation()
+    settings = orjson.loads(definition) | {"padding": None, "truncation": None}
+    tokenizer = Tokenizer.from_str(orjson.dumps(settings).decode())
+    # A serving install has tokenizers 1.0, which compiles; transformers holds the others at 0.23.
+    if hasattr(tokenizer, "compile"):
+        tokenizer = tokenizer.compile()
     # Byte-level tokenizers, such as RoBERTa's, know a word's start by the space before it.
-    prefix = " " if type(tokenizer.pre_tokenizer).__name__ == "ByteLevel" else ""
+    prefix = " " if (settings["pre_tokenizer"] or {}).get("type") == "ByteLevel" else ""
     return lambda word: tokenizer.encode(prefix + word, add_special_tokens=False).ids
 
 

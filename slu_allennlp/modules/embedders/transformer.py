@@ -9,10 +9,19 @@ import torch
 import transformers
 from allennlp.data import Vocabulary
 from allennlp.modules import TokenEmbedder
+from transformers.initialization import no_init_weights
 
 from slu_allennlp.data import pretrained
 from slu_allennlp.data.assets import read_asset, store_asset
+from slu_allennlp.modules.embedders.relative_positions import restore_relative_positions
 from slu_allennlp.modules.masking import mean_over_words
+
+# An archive's settings could name an "implementation" for transformers to download and run.
+_NO_OUTSIDE_CODE = {
+    "trust_remote_code": False,
+    "attn_implementation": None,
+    "experts_implementation": None,
+}
 
 
 @TokenEmbedder.register("transformer")
@@ -38,10 +47,12 @@ class TransformerEmbedder(TokenEmbedder):
             store_asset(vocab, settings_name, self.encoder.config.to_dict())
         else:
             settings = transformers.AutoConfig.for_model(**read_asset(vocab, settings_name))
-            with transformers.modeling_utils.no_init_weights():
+            with no_init_weights():
                 self.encoder = pretrained.encoder_class(settings).from_config(
-                    settings, trust_remote_code=False, torch_dtype=torch.float32
+                    settings, dtype=torch.float32, **_NO_OUTSIDE_CODE
                 )
+            if pretrained.has_relative_positions(settings):
+                restore_relative_positions(self.encoder)
         self.encoder.requires_grad_(trainable)
         self.encoder.get_input_embeddings().requires_grad_(trainable and train_piece_table)
         if getattr(self.encoder, "pooler", None) is not None:

@@ -4,4 +4,4 @@ AllenNLP's files stay as published. Its commands look these names up when they r
 after `--include-package`, so replacing a name here is enough.
 """
 
-from slu_allennlp.training.mends import archives, commands, schedules  # noqa: F401
+from slu_allennlp.training.mends import archives, commands, piece_tokenizers, schedules  # noqa: F401

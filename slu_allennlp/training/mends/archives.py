@@ -72,8 +72,9 @@ class ArchivedParams(Params):
             config = json.loads(Path(path).read_bytes())
         except (ValueError, FileNotFoundError) as error:
             raise SluError(f"the model has no config.json of plain JSON: {error}") from error
-        if "trust_remote_code" in repr(config):
-            raise SluError("the model's config sets trust_remote_code, which runs outside code")
+        for switch in ("trust_remote_code", "allow_all_kernels"):
+            if switch in repr(config):
+                raise SluError(f"the model's config sets {switch}, which runs outside code")
         return Params.from_file(path, *args, **kwargs)
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import tqdm
+import transformers
 from allennlp.commands import evaluate, predict, train
 from allennlp.common import Params, Tqdm, logging
 from allennlp.common.file_utils import open_compressed
@@ -113,6 +114,7 @@ train.train_model = train_model
 train._train_worker = train_worker
 logging.prepare_global_logging = prepare_global_logging
 Tqdm.tqdm = staticmethod(progress_bar)
+transformers.logging.set_tqdm_hook(lambda _, args, kwargs: progress_bar(*args, **kwargs))
 evaluate.evaluate_from_archive = evaluate_from_archive
 predict._get_predictor = get_predictor
 predict._PredictManager = PredictManager
