@@ -8,14 +8,14 @@ import random
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, Optional
+from typing import Any
 
 from slu_allennlp.core.tags import slots_from_tags, tags_from_slots
 from slu_allennlp.core.tokenizer import token_spans
 from slu_allennlp.core.utterance import Slot, Utterance
 
-Answer = tuple[str, Sequence[Slot]]
-Peer = Callable[[list[str]], list[Answer]]
+type Answer = tuple[str, Sequence[Slot]]
+type Peer = Callable[[list[str]], list[Answer]]
 BERT = "google-bert/bert-base-uncased"
 
 
@@ -66,7 +66,7 @@ def load_crfsuite(folder: Path) -> Peer:
         words, spans = _words(Utterance(text))
         return intent, slots_from_tags(spans, tagger.tag(_crf_features(words, intent)))
 
-    return lambda texts: list(map(answer, texts, svm.predict(texts).tolist()))
+    return lambda texts: list(map(answer, texts, svm.predict(texts).tolist(), strict=True))
 
 
 def _spacy_peer(nlp: Any) -> Peer:
@@ -119,9 +119,7 @@ def load_spacy(folder: Path) -> Peer:
     return _spacy_peer(spacy.load(folder / "nlp"))
 
 
-def train_bert(
-    train: list[Utterance], validation: list[Utterance], folder: Path
-) -> Optional[float]:
+def train_bert(train: list[Utterance], validation: list[Utterance], folder: Path) -> float | None:
     """BERT-base with linear heads. Times a sample of steps and returns the estimate for 3 epochs.
 
     The weights are then exported to int8 ONNX as they stand: good for timing, not for accuracy.

@@ -16,7 +16,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from time import perf_counter
-from typing import Any, Optional
+from typing import Any
 
 import numpy as np
 import orjson
@@ -51,9 +51,9 @@ class Connection:
     def __init__(self, port: int, token: str) -> None:
         self._port = port
         self._headers = f"Host: {HOST}\r\nAuthorization: Bearer {token}"
-        self._streams: Optional[tuple[asyncio.StreamReader, asyncio.StreamWriter]] = None
+        self._streams: tuple[asyncio.StreamReader, asyncio.StreamWriter] | None = None
 
-    async def call(self, route: str, body: bytes = b"") -> Optional[bytes]:
+    async def call(self, route: str, body: bytes = b"") -> bytes | None:
         """The body of a 200 reply; `None` for any failure."""
         head = f"{route} HTTP/1.1\r\n{self._headers}\r\nContent-Length: {len(body)}\r\n\r\n"
         try:
@@ -63,7 +63,7 @@ class Connection:
                 writer.write(head.encode() + body)
                 reply_head = await reader.readuntil(b"\r\n\r\n")
                 reply = await reader.readexactly(int(_CONTENT_LENGTH.findall(reply_head)[0]))
-        except (OSError, EOFError):
+        except OSError, EOFError:
             self.close()
             return None
         return reply if reply_head.startswith(b"HTTP/1.1 200") else None
@@ -73,7 +73,7 @@ class Connection:
             self._streams[1].close()
         self._streams = None
 
-    async def resident_megabytes(self) -> Optional[float]:
+    async def resident_megabytes(self) -> float | None:
         """The server reports it on Linux only."""
         found = _RESIDENT.search(await self.call("GET /metrics") or b"")
         return round(float(found[1]) / 1e6, 1) if found else None

@@ -65,7 +65,11 @@ def serve(system: str, rows: list[Utterance], folder: Path) -> dict[str, Any]:
     result["serving_mb"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     if system != "bert":
         is_peer = system in peers.LOADERS
-        replies = map(_reply, rows, many(texts)) if is_peer else parser.parse_utterances(rows)
+        replies = (
+            map(_reply, rows, many(texts), strict=True)
+            if is_peer
+            else parser.parse_utterances(rows)
+        )
         result |= Scores.of(rows, replies).metrics()
     return result
 

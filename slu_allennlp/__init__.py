@@ -1,7 +1,7 @@
 """Joint intent detection and slot filling, as an AllenNLP plugin."""
 
 import os
-from typing import TYPE_CHECKING, Optional, Union
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from slu_allennlp.core.parser import Parser
@@ -10,8 +10,8 @@ __version__ = "0.1.0"
 
 
 def load(
-    path: Union[str, os.PathLike[str]], *, threshold: Optional[float] = None, threads: int = 1
-) -> "Parser":
+    path: str | os.PathLike[str], *, threshold: float | None = None, threads: int = 1
+) -> "Parser":  # noqa: UP037 (unquoted, `inspect.signature` could not resolve it)
     """Open a model archive, a run's folder or an export.
 
     `threshold` replaces the confidence below which the fallback intent is the answer.

@@ -6,7 +6,6 @@ import io
 import os
 import sys
 from collections.abc import Sequence
-from typing import Optional
 
 from slu_allennlp import __version__
 from slu_allennlp.core.errors import SluError
@@ -25,7 +24,7 @@ COMMANDS = {
 }
 
 
-def main(argv: Optional[Sequence[str]] = None) -> int:
+def main(argv: Sequence[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
     collect_rarely()
     if isinstance(sys.stdout, io.TextIOWrapper):

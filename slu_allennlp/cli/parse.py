@@ -6,7 +6,7 @@ import io
 import re
 import sys
 from collections.abc import Iterator
-from typing import Any, Union
+from typing import Any
 
 import orjson
 
@@ -87,7 +87,7 @@ def _available_lines(stream: Any) -> Iterator[list[str]]:
 
 
 def _parse_lines(parser: Parser, lines: list[str], as_json: bool) -> list[Result]:
-    read: list[Union[Utterance, SluError]] = []
+    read: list[Utterance | SluError] = []
     for line in lines:
         try:
             read.append(_utterance(line, as_json))

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from math import exp
-from typing import Any, Optional
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from slu_allennlp.core.tokenizer import Sentence
 from slu_allennlp.core.utterance import Slot, Span, has_several_intents, intent_label
 from slu_allennlp.core.viterbi import Viterbi
 
-Reply = dict[str, Any]
+type Reply = dict[str, Any]
 RANKING_LENGTH = 10
 
 
@@ -35,11 +35,11 @@ class Decoder:
     intents: list[str]
     tags: list[str]
     constrained: bool = False
-    transitions: Optional[list[list[float]]] = None
+    transitions: list[list[float]] | None = None
     synonyms: dict[str, str] = field(default_factory=dict)
     threshold: float = 0.0
     fallback_intent: str = "nlu_fallback"
-    phrasing: Optional[dict[str, Any]] = None  # The fields of a `Phrasing`.
+    phrasing: dict[str, Any] | None = None  # The fields of a `Phrasing`.
     phrasing_weight: float = 0.0
 
     def __post_init__(self) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from math import inf
-from typing import Any, Optional, Union
+from typing import Any
 
 import numpy as np
 
@@ -14,8 +14,8 @@ from slu_allennlp.core.errors import SluError
 from slu_allennlp.core.tokenizer import Sentence, Tokenizer
 from slu_allennlp.core.utterance import Utterance
 
-Request = Union[str, dict[str, Any]]
-Outputs = Mapping[str, np.ndarray]
+type Request = str | dict[str, Any]
+type Outputs = Mapping[str, np.ndarray]
 
 _BATCH_SIZE = 128
 _MAX_PADDED_PIECES = 32  # About what another run of an encoder costs on a CPU.
@@ -34,8 +34,8 @@ class Parser:
     decoder: Decoder = field(repr=False)
     card: dict[str, Any] = field(default_factory=dict, repr=False)
     pads: bool = True
-    preview: Optional[Callable[[Sequence[Sentence]], object]] = field(default=None, repr=False)
-    count_pieces: Optional[Callable[[Sentence], int]] = field(default=None, repr=False)
+    preview: Callable[[Sequence[Sentence]], object] | None = field(default=None, repr=False)
+    count_pieces: Callable[[Sentence], int] | None = field(default=None, repr=False)
 
     def parse(self, text: Request) -> Reply:
         """Parse a string, `{"text": ...}` or `{"tokens": [...]}`."""

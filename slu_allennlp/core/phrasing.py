@@ -8,7 +8,6 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from math import log
-from typing import Optional
 
 from slu_allennlp.core.tags import Chunk, chunks
 from slu_allennlp.core.tokenizer import Sentence
@@ -30,7 +29,7 @@ class Phrasing:
     repeats: dict[str, float]
 
     @classmethod
-    def fit(cls, sentences: Iterable[Sentence]) -> "Phrasing":
+    def fit(cls, sentences: Iterable[Sentence]) -> Phrasing:
         """Rows without slot labels say nothing here, and a repeated row counts once.
 
         Rows with several intents are left out: no one intent phrases them, and their slots rightly
@@ -52,7 +51,7 @@ class Phrasing:
         return cls(fit_trigrams(templates, size), fit_trigrams(values, size), repeats)
 
     def compare(
-        self, intent: Optional[str], words: Sequence[str], readings: Sequence[Sequence[Chunk]]
+        self, intent: str | None, words: Sequence[str], readings: Sequence[Sequence[Chunk]]
     ) -> list[float]:
         """A score for each reading of the words. Values that all readings share are left out."""
         group, shared = intent or "", set(readings[0]).intersection(*readings[1:])

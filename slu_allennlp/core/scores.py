@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Optional
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,24 +11,24 @@ from slu_allennlp.core.decoder import Reply, slots_of
 from slu_allennlp.core.tags import tags_from_slots
 from slu_allennlp.core.utterance import Utterance, intent_label, intent_set, locate_words
 
-LabelledSpan = tuple[str, int, int]
-Table = dict[str, dict[str, float]]
+type LabelledSpan = tuple[str, int, int]
+type Table = dict[str, dict[str, float]]
 CALIBRATION_BINS = 15
 
 
 class Outcome(NamedTuple):
     """One reply beside its labels. A gold field is `None` where the data has no such label."""
 
-    gold_intent: Optional[str]
+    gold_intent: str | None
     intent: str
     confidence: float
-    gold_slots: Optional[frozenset[LabelledSpan]]
+    gold_slots: frozenset[LabelledSpan] | None
     slots: frozenset[LabelledSpan]
     tags_right: int
     tags: int
 
     @classmethod
-    def of(cls, utterance: Utterance, reply: Reply) -> "Outcome":
+    def of(cls, utterance: Utterance, reply: Reply) -> Outcome:
         gold_slots, tags_right, tags = None, 0, 0
         if utterance.slots is not None:
             gold_slots = frozenset((s.label, s.start, s.end) for s in utterance.slots)
@@ -96,7 +96,7 @@ class Scores:
     outcomes: Sequence[Outcome]
 
     @classmethod
-    def of(cls, utterances: Iterable[Utterance], replies: Iterable[Reply]) -> "Scores":
+    def of(cls, utterances: Iterable[Utterance], replies: Iterable[Reply]) -> Scores:
         return cls([Outcome.of(*pair) for pair in zip(utterances, replies, strict=True)])
 
     def metrics(self) -> dict[str, float]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from slu_allennlp.core.utterance import Slot, Span
 
 OUTSIDE = "O"
-Chunk = tuple[str, int, int]  # Label, first word, exclusive last word.
+type Chunk = tuple[str, int, int]  # Label, first word, exclusive last word.
 
 
 def is_tag(tag: str) -> bool:

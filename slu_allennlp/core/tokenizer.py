@@ -105,7 +105,7 @@ class Tokenizer:
     endings: list[str] = field(default_factory=list)
 
     @classmethod
-    def fit(cls, utterances: Sequence[Utterance], lowercase: bool = True) -> "Tokenizer":
+    def fit(cls, utterances: Sequence[Utterance], lowercase: bool = True) -> Tokenizer:
         seen: Counter[str] = Counter()
         marked: Counter[tuple[str, tuple[int, ...]]] = Counter()
         closing: Counter[str] = Counter()

@@ -7,7 +7,7 @@ from typing import Any
 
 # A context: the log-weight of backing off from it, the log-probabilities of the tokens seen after
 # it, and its longer contexts. From the root, those add the group, then one earlier token each.
-Context = list[Any]
+type Context = list[Any]
 
 _DISCOUNT = 0.8
 _EMPTY: Context = [0.0, {}, {}]

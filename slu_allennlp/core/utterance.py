@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Optional
+from typing import Any, NamedTuple
 
 from slu_allennlp.core.errors import SluError
 
-Span = tuple[int, int]  # Start and exclusive end.
+type Span = tuple[int, int]  # Start and exclusive end.
 
 INTENT_SEPARATOR = "#"
 _ROLE, _GROUP = "|role=", "|group="
@@ -18,9 +18,9 @@ class Slot(NamedTuple):
     name: str
     start: int
     end: int
-    value: Optional[str] = None
-    role: Optional[str] = None
-    group: Optional[str] = None
+    value: str | None = None
+    role: str | None = None
+    group: str | None = None
 
     @property
     def label(self) -> str:
@@ -30,7 +30,7 @@ class Slot(NamedTuple):
         return self.name + role + group
 
     @classmethod
-    def from_label(cls, label: str, start: int, end: int) -> "Slot":
+    def from_label(cls, label: str, start: int, end: int) -> Slot:
         rest, _, group = label.partition(_GROUP)
         name, _, role = rest.partition(_ROLE)
         return cls(name, start, end, None, role or None, group or None)
@@ -45,14 +45,14 @@ class Utterance:
     """
 
     text: str
-    intent: Optional[str] = None
-    slots: Optional[tuple[Slot, ...]] = None
-    words: Optional[Sequence[Span]] = None
+    intent: str | None = None
+    slots: tuple[Slot, ...] | None = None
+    words: Sequence[Span] | None = None
     where: str = field(default="", compare=False)
     from_teacher: bool = field(default=False, compare=False)
 
     @classmethod
-    def from_request(cls, request: Any) -> "Utterance":
+    def from_request(cls, request: Any) -> Utterance:
         """From a string, `{"text": ...}` or `{"tokens": [...]}`."""
         if isinstance(request, str):
             return cls(request)
@@ -77,7 +77,7 @@ class Resources:
     lookups: dict[str, list[str]] = field(default_factory=dict)  # Table name -> phrases.
     regexes: dict[str, list[str]] = field(default_factory=dict)  # Name -> patterns.
 
-    def update(self, other: "Resources") -> None:
+    def update(self, other: Resources) -> None:
         self.synonyms.update(other.synonyms)
         for mine, theirs in ((self.lookups, other.lookups), (self.regexes, other.regexes)):
             for name, items in theirs.items():
@@ -102,7 +102,7 @@ def locate_words(text: str, words: Iterable[str]) -> list[Span]:
     return spans
 
 
-def intent_set(label: Optional[str]) -> frozenset[str]:
+def intent_set(label: str | None) -> frozenset[str]:
     """`a#b` and `b#a` are the same two intents, and `c#` is one."""
     if not label:
         return frozenset()
@@ -110,7 +110,7 @@ def intent_set(label: Optional[str]) -> frozenset[str]:
     return frozenset(parts if all(parts) else [label])
 
 
-def has_several_intents(label: Optional[str]) -> bool:
+def has_several_intents(label: str | None) -> bool:
     return len(intent_set(label)) > 1
 
 

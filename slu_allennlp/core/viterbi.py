@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from math import exp, inf, log1p
-from typing import Optional
 
 import numpy as np
 
 from slu_allennlp.core.tags import OUTSIDE, may_follow
 
-ScoredPath = tuple[float, list[int]]  # Its score less the best path's, and its tags.
+type ScoredPath = tuple[float, list[int]]  # Its score less the best path's, and its tags.
 
 # A rival scores at most this much below the best path, and takes no tag that costs more alone.
 _MARGIN = 3.5
@@ -24,7 +23,7 @@ def allowed_transitions(tags: Sequence[str]) -> np.ndarray:
 class Viterbi:
     """A sentence starts as if after an `O`, so that row of `transitions` scores the first tag."""
 
-    def __init__(self, tags: Sequence[str], transitions: Optional[np.ndarray] = None) -> None:
+    def __init__(self, tags: Sequence[str], transitions: np.ndarray | None = None) -> None:
         allowed = allowed_transitions(tags)
         self._learned = transitions is not None
         if transitions is None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Optional
 
 import torch
 from allennlp.data import Token, TokenIndexer, Vocabulary
@@ -15,8 +14,8 @@ from slu_allennlp.core.tokenizer import Sentence, Tokenizer
 from slu_allennlp.data.assets import read_asset
 from slu_allennlp.data.indexers import FeatureIndexer
 
-Tensors = dict[str, torch.Tensor]
-TextTensors = dict[str, Tensors]  # By indexer, as AllenNLP's text field embedders expect.
+type Tensors = dict[str, torch.Tensor]
+type TextTensors = dict[str, Tensors]  # By indexer, as AllenNLP's text field embedders expect.
 
 
 @dataclass
@@ -25,7 +24,7 @@ class Batch:
 
     sentences: Sequence[Sentence]
     tokens: TextTensors
-    mask: Optional[torch.Tensor]
+    mask: torch.Tensor | None
     rows: Sequence[int] = ()  # Where a loader's sentences came from in its data.
 
 

@@ -8,7 +8,7 @@ import logging
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cache
-from typing import Any, Optional
+from typing import Any
 
 from allennlp.data import TokenIndexer, Vocabulary
 
@@ -163,7 +163,7 @@ class GazetteerIndexer(FeatureIndexer):
     listed; so values that reach the count with none to spare are held back in training.
     """
 
-    def __init__(self, namespace: str = "gazetteer", min_slot_count: Optional[int] = None) -> None:
+    def __init__(self, namespace: str = "gazetteer", min_slot_count: int | None = None) -> None:
         super().__init__(namespace)
         self._min_slot_count = min_slot_count
 

@@ -4,7 +4,7 @@ import math
 import random
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
-from typing import Any, Optional
+from typing import Any
 
 import torch
 import torch.distributed
@@ -43,7 +43,7 @@ class SluLoader(DataLoader):
         batch_size: int = 64,
         shuffle: bool = False,
         order: str = "length",
-        epoch_size: Optional[EpochSize] = None,
+        epoch_size: EpochSize | None = None,
         batch_growth: int = 0,
         max_batch_size: int = 256,
         swap_slots: float = 0.0,
@@ -77,7 +77,7 @@ class SluLoader(DataLoader):
         self._similar_words = similar_words if shuffle else 0.0
         is_small = self._epoch_size > _MOST_PASSES_TO_REVISIT * len(self.utterances)
         self.revisit_mistakes = revisit_mistakes if shuffle and not is_small else 0.0
-        self.doubts: Optional[torch.Tensor] = None  # For each row; the trainer keeps them.
+        self.doubts: torch.Tensor | None = None  # For each row; the trainer keeps them.
         self._seed = random.getrandbits(32)
         self._epoch = 0
         self._rank, self._workers = 0, 1

@@ -1,7 +1,7 @@
 """The dataset reader, and the one field of its instances."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any, Optional
+from typing import Any
 
 from allennlp.data import DatasetReader, Field, Instance, TokenIndexer, Vocabulary
 
@@ -20,7 +20,7 @@ class UtteranceField(Field):
 
     __slots__ = ["utterance", "resources", "reader", "featurizer"]
 
-    def __init__(self, utterance: Utterance, resources: Optional[Resources] = None) -> None:
+    def __init__(self, utterance: Utterance, resources: Resources | None = None) -> None:
         self.utterance = utterance
         self.resources = resources
 
@@ -51,10 +51,10 @@ class SluReader(DatasetReader):
 
     def __init__(
         self,
-        token_indexers: Optional[dict[str, TokenIndexer]] = None,
-        format: Optional[str] = None,
+        token_indexers: dict[str, TokenIndexer] | None = None,
+        format: str | None = None,
         lowercase: bool = True,
-        max_instances: Optional[int] = None,
+        max_instances: int | None = None,
     ) -> None:
         super().__init__(
             max_instances, manual_distributed_sharding=True, manual_multiprocess_sharding=True
@@ -62,7 +62,7 @@ class SluReader(DatasetReader):
         self.token_indexers = token_indexers or {"tokens": WordIndexer()}
         self.format = format
         self.lowercase = lowercase
-        self._featurizer: Optional[Featurizer] = None
+        self._featurizer: Featurizer | None = None
 
     def utterances(self, data_path: Any) -> Iterator[Utterance]:
         """Every row, unsharded."""

@@ -4,7 +4,7 @@ import random
 import string
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Optional
+from typing import Any
 
 import orjson
 from allennlp.models.archival import Archive
@@ -35,7 +35,7 @@ _ONNX_ERRORS = (OnnxExporterError, Fail, InvalidArgument, RuntimeException)
 def export(
     archive_path: Path,
     folder: Path,
-    data: Optional[str] = None,
+    data: str | None = None,
     int8: bool = False,
     force: bool = False,
 ) -> dict[str, Any]:
@@ -88,16 +88,16 @@ def _write_model(archive: Archive, folder: Path) -> None:
     _write_json(folder / layout.SETTINGS, {name: spec_of(part) for name, part in settings.items()})
 
 
-def _write_json(path: Path, value: Any, option: Optional[int] = None) -> None:
+def _write_json(path: Path, value: Any, option: int | None = None) -> None:
     path.write_bytes(orjson.dumps(value, option=option))
 
 
-def _labelled_rows(archive: Archive, data: Optional[str]) -> list[Utterance]:
+def _labelled_rows(archive: Archive, data: str | None) -> list[Utterance]:
     """A sample of `data` or, if it is still where the config says, of the validation data."""
     path = data or archive.config.as_dict(quiet=True).get("validation_data_path")
     try:
         rows = list(archive.validation_dataset_reader.utterances(path)) if path else []
-    except (DataError, OSError):
+    except DataError, OSError:
         if data:
             raise
         rows = []

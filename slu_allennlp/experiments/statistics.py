@@ -15,8 +15,8 @@ from slu_allennlp.core.scores import Outcome
 METRICS = ("intent_accuracy", "slot_f1", "frame_accuracy")
 DRAWS = 10_000
 
-System = Sequence[Sequence[Outcome]]
-Intervals = dict[str, tuple[float, float]]
+type System = Sequence[Sequence[Outcome]]
+type Intervals = dict[str, tuple[float, float]]
 
 
 class Comparison(NamedTuple):

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
 from pathlib import Path
-from typing import NamedTuple, Optional
+from typing import NamedTuple
 
 import regex
 
@@ -26,7 +26,7 @@ class DataSet:
 
     name: str
     path: Path
-    split: Optional[str]
+    split: str | None
     size: int = 0
     intents: Counter[str] = field(default_factory=Counter)
     slots: Counter[str] = field(default_factory=Counter)
@@ -55,7 +55,7 @@ class Finding(NamedTuple):
     cases: list[str]
 
 
-def load_sets(paths: Iterable[Path], format: Optional[str] = None) -> list[DataSet]:
+def load_sets(paths: Iterable[Path], format: str | None = None) -> list[DataSet]:
     sets = []
     for path in dict.fromkeys(paths):
         splits = [DataSet(split, part, split) for split, part in find_splits(path).items()]
@@ -89,7 +89,7 @@ def find_warnings(sets: Sequence[DataSet]) -> list[Finding]:
     return [finding for finding in findings if finding.cases]
 
 
-def report(sets: Sequence[DataSet], cases_shown: Optional[int]) -> Iterator[str]:
+def report(sets: Sequence[DataSet], cases_shown: int | None) -> Iterator[str]:
     """The lines to print. Errors come last, where they are seen, and are never cut short."""
     sizes = [(d.name, d.size, len(d.intents), len(d.slots), len(d.errors)) for d in sets]
     yield from _table(("data", "sentences", "intents", "slot types", "errors"), sizes)
@@ -190,7 +190,7 @@ def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[
     lines = [header, *([str(name), *(f"{n:,}" for n in numbers)] for name, *numbers in rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     for name, *cells in lines:
-        yield "  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])])
+        yield "  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:], strict=True)])
     yield ""
 
 

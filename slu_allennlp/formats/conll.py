@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, islice, repeat
 from pathlib import Path
-from typing import NamedTuple, Optional
+from typing import NamedTuple
 
 from slu_allennlp.core.errors import DataError, SluError
 from slu_allennlp.core.tags import is_tag
@@ -53,7 +53,7 @@ def write(path: Path, utterances: Sequence[Utterance], resources: Resources) -> 
     write_lines(path, (line for utterance in utterances for line in _as_lines(utterance)))
 
 
-def intent_file(path: Path) -> Optional[Path]:
+def intent_file(path: Path) -> Path | None:
     """`ch.train.intent` beside `ch.train`, or `train.intent` beside `train.conll`."""
     names = (name + suffix for name in (path.name, path.stem) for suffix in INTENT_SUFFIXES)
     return next((side for side in map(path.with_name, names) if side.is_file()), None)
@@ -144,7 +144,7 @@ def _faults(path: Path, lines: list[tuple[int, list[str]]], layout: _Layout) -> 
 
 
 def _utterance(
-    rows: list[list[str]], intent: Optional[str], text: Optional[str], layout: _Layout
+    rows: list[list[str]], intent: str | None, text: str | None, layout: _Layout
 ) -> Utterance:
     words, tags = [row[layout.numbered] for row in rows], [row[-1] for row in rows]
     if text is None and layout.unspaced:
@@ -154,7 +154,7 @@ def _utterance(
     return from_words(words, tags, intent, text)
 
 
-def _side_intents(path: Path) -> Iterable[Optional[str]]:
+def _side_intents(path: Path) -> Iterable[str | None]:
     side = intent_file(path)
     if side is None:
         return repeat(None)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence, Sized
 from pathlib import Path
-from typing import NamedTuple, Optional
+from typing import NamedTuple
 
 from slu_allennlp.core.errors import DataError, SluError
 from slu_allennlp.core.utterance import Resources, Utterance
@@ -33,7 +33,7 @@ class Written(NamedTuple):
 
 
 def convert(
-    source: Path, out: Path, to: str, format: Optional[str] = None, force: bool = False
+    source: Path, out: Path, to: str, format: str | None = None, force: bool = False
 ) -> list[Written]:
     """Where `source` holds splits, `out` becomes a folder with a file or folder for each."""
     splits = find_splits(source)
@@ -90,10 +90,10 @@ def _write(path: Path, utterances: list[Utterance], resources: Resources, to: st
     return losses
 
 
-def _substance(utterance: Utterance) -> tuple[Optional[str], list[str]]:
+def _substance(utterance: Utterance) -> tuple[str | None, list[str]]:
     """What must survive: the intent, and the text between slots' edges apart from its spaces."""
     edges = [edge for slot in utterance.slots or () for edge in (slot.start, slot.end)]
-    pieces = map(slice, [None, *edges], [*edges, None])
+    pieces = map(slice, [None, *edges], [*edges, None], strict=True)
     return utterance.intent, ["".join(utterance.text[piece].split()) for piece in pieces]
 
 

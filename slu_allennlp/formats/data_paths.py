@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import chain
-from typing import Any, Optional
+from typing import Any
 
 from slu_allennlp import formats
 from slu_allennlp.core.errors import SluError
@@ -20,13 +20,13 @@ _USAGE = (
 @dataclass
 class DataPath:
     paths: list[str]
-    format: Optional[str] = None
+    format: str | None = None
     folds: int = 1
     take: list[int] = field(default_factory=lambda: [0])
     seed: int = 0
 
     @classmethod
-    def of(cls, data_path: Any, format: Optional[str] = None) -> "DataPath":
+    def of(cls, data_path: Any, format: str | None = None) -> DataPath:
         settings = dict(data_path) if isinstance(data_path, Mapping) else {"path": data_path}
         path = settings.pop("path", None)
         try:

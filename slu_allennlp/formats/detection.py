@@ -2,7 +2,6 @@
 
 import re
 from pathlib import Path
-from typing import Optional
 
 from slu_allennlp.formats import conll, table
 from slu_allennlp.formats.records import COLUMNS, TEXT_ROLES
@@ -22,7 +21,7 @@ _TEXT_NAMES = "|".join(name for role in TEXT_ROLES for name in COLUMNS[role])
 _TEXT_KEY = re.compile(rf'"(?:{_TEXT_NAMES}|utterances|entities)"\s*:', re.IGNORECASE)
 
 
-def file_format(path: Path) -> Optional[str]:
+def file_format(path: Path) -> str | None:
     suffix = path.suffix.lower()
     if suffix in SUFFIXES:
         return SUFFIXES[suffix]
@@ -46,7 +45,7 @@ def file_format(path: Path) -> Optional[str]:
     return None if header is None else "csv"
 
 
-def member_format(path: Path) -> Optional[str]:
+def member_format(path: Path) -> str | None:
     """For a file met in a folder, where notes, settings and the like lie beside the data."""
     suffix = path.suffix.lower()
     if SUFFIXES.get(suffix) == "rasa":

@@ -1,7 +1,7 @@
 """Slots as JSON objects, the way Rasa's marks and lists of offsets spell them."""
 
 from collections.abc import Mapping
-from typing import Any, Optional
+from typing import Any
 
 from slu_allennlp.core.errors import SluError
 from slu_allennlp.core.utterance import Slot
@@ -28,6 +28,6 @@ def entity_from_slot(slot: Slot) -> dict[str, Any]:
     return {key: value for key, value in fields.items() if value is not None}
 
 
-def _field(entity: Mapping[str, Any], key: str) -> Optional[str]:
+def _field(entity: Mapping[str, Any], key: str) -> str | None:
     value = entity.get(key)
     return None if value is None else as_text(value, f"a slot's {key}").strip() or None

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Union
+from typing import Any
 
 import orjson
 
@@ -32,7 +32,7 @@ def write(path: Path, utterances: Sequence[Utterance], resources: Resources) -> 
     write_lines(path, (orjson.dumps(_as_object(utterance)).decode() for utterance in utterances))
 
 
-def _record(where: str, item: Any) -> Union[Record, DataError]:
+def _record(where: str, item: Any) -> Record | DataError:
     if not isinstance(item, dict):
         return DataError(where, f'a row must look like {{"text": "..."}}, not {quoted(item)}')
     values = list(item.values())

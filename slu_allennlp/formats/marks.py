@@ -58,7 +58,7 @@ def _label(marked: str, brackets: re.Match[str]) -> tuple[list[object], int]:
         return [{"entity": label[1], "value": label[2]}], label.end()
     try:
         entities, end = _JSON.raw_decode(marked, brackets.end())
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise _broken(marked[brackets.start() :]) from None
     return entities if isinstance(entities, list) else [entities], end
 

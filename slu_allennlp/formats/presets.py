@@ -3,7 +3,7 @@
 import json
 from importlib.resources import files
 from pathlib import Path
-from typing import Any, Optional
+from typing import Any
 
 from slu_allennlp import formats
 from slu_allennlp.core.errors import SluError
@@ -18,7 +18,7 @@ def preset_paths() -> dict[str, Path]:
 
 
 def config_for(
-    data: str, preset: str, validation: Optional[str] = None, format: Optional[str] = None
+    data: str, preset: str, validation: str | None = None, format: str | None = None
 ) -> str:
     """The text of a config that imports nothing, and that works from any folder."""
     import _jsonnet

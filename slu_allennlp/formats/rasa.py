@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple, Union
+from typing import NamedTuple
 
 import regex
 import yaml
@@ -86,7 +86,7 @@ def _utterance(example: _Example, notices: list[Notice]) -> Utterance:
     return from_text(text, example.name, list(first_on_span.values()) or None)
 
 
-def _examples(path: Path) -> Iterator[Union[_Example, DataError]]:
+def _examples(path: Path) -> Iterator[_Example | DataError]:
     for document in read_nodes(path):
         nlu = fields(path, document).get("nlu")
         if nlu is None or not nlu.value or "url" in fields(path, nlu):  # As in endpoints.yml.
@@ -100,7 +100,7 @@ def _examples(path: Path) -> Iterator[Union[_Example, DataError]]:
                 yield error
 
 
-def _block(path: Path, block: yaml.Node) -> Iterator[Union[_Example, DataError]]:
+def _block(path: Path, block: yaml.Node) -> Iterator[_Example | DataError]:
     keys = fields(path, block)
     kinds = [kind for kind in _KINDS if kind in keys]
     if not kinds and "examples" not in keys and isinstance(block, yaml.MappingNode):
@@ -124,7 +124,7 @@ def _block(path: Path, block: yaml.Node) -> Iterator[Union[_Example, DataError]]
             yield DataError(example.where, str(error))
 
 
-def _items(path: Path, examples: yaml.Node) -> Iterator[Union[tuple[str, str], DataError]]:
+def _items(path: Path, examples: yaml.Node) -> Iterator[tuple[str, str] | DataError]:
     """Each example's text and place."""
     if isinstance(examples, yaml.SequenceNode):
         for item in examples.value:

@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import Optional, Union
 
 from slu_allennlp.core.errors import DataError, SluError
 from slu_allennlp.core.utterance import Resources, Utterance
@@ -30,7 +29,7 @@ _RECORD_READERS: dict[str, Callable[[Path], records.Records]] = {
 FORMATS = (*_READERS, *_RECORD_READERS)
 
 
-def read(path: Union[str, Path], format: Optional[str] = None) -> Iterator[Utterance]:
+def read(path: str | Path, format: str | None = None) -> Iterator[Utterance]:
     """The utterances of one split. The first malformed row raises `DataError`."""
     notices = defaultdict(list)
     for row in scan(path, format):
@@ -45,7 +44,7 @@ def read(path: Union[str, Path], format: Optional[str] = None) -> Iterator[Utter
         logger.warning("%s%s: %s", places[0], others, problem)
 
 
-def scan(path: Union[str, Path], format: Optional[str] = None) -> Iterator[Row]:
+def scan(path: str | Path, format: str | None = None) -> Iterator[Row]:
     """Like `read`, but a fault is yielded in its row's place and reading goes on."""
     _check_format(format)
     try:
@@ -66,7 +65,7 @@ def scan(path: Union[str, Path], format: Optional[str] = None) -> Iterator[Row]:
         yield DataError(str(path), "it holds no sentences")
 
 
-def read_resources(path: Union[str, Path], format: Optional[str] = None) -> Resources:
+def read_resources(path: str | Path, format: str | None = None) -> Resources:
     """The synonym, lookup and regex blocks of Rasa data."""
     _check_format(format)
     resources = Resources()
@@ -76,7 +75,7 @@ def read_resources(path: Union[str, Path], format: Optional[str] = None) -> Reso
     return resources
 
 
-def find_splits(path: Union[str, Path]) -> dict[str, Path]:
+def find_splits(path: str | Path) -> dict[str, Path]:
     """What to give `read` for each of `train`, `validation` and `test` that `path` holds.
 
     A value may be a pattern or `FILE#SPLIT`, and so need not exist as a file.
@@ -90,7 +89,7 @@ def find_splits(path: Union[str, Path]) -> dict[str, Path]:
         return {}  # Reading it will say what is wrong.
 
 
-def _check_format(format: Optional[str]) -> None:
+def _check_format(format: str | None) -> None:
     if format is not None and format not in FORMATS:
         raise SluError(f"there is no format {format!r}; choose from {', '.join(FORMATS)}")
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import lru_cache
-from typing import Any, NamedTuple, Optional, Union
+from typing import Any, NamedTuple
 
 import orjson
 
@@ -40,11 +40,11 @@ class Record(NamedTuple):
     cells: Mapping[str, Any]  # By role.
 
     @property
-    def split(self) -> Optional[str]:
+    def split(self) -> str | None:
         return split_named(str(self.cells["split"])) if "split" in self.cells else None
 
 
-Records = Iterator[Union[Record, DataError]]
+type Records = Iterator[Record | DataError]
 
 
 @lru_cache(maxsize=256)
@@ -72,7 +72,7 @@ def splits_in(records: Records) -> set[str]:
     return set(filter(None, found))
 
 
-def utterances(records: Records, split: Optional[str] = None) -> Iterator[Row]:
+def utterances(records: Records, split: str | None = None) -> Iterator[Row]:
     for record in records:
         if isinstance(record, DataError):
             yield record
@@ -129,7 +129,7 @@ def _intent(cell: Any) -> str:
     return INTENT_SEPARATOR.join(as_text(n, "the intent").strip() for n in names if n is not None)
 
 
-def _items(cell: Any, separator: Optional[str] = None) -> list[Any]:
+def _items(cell: Any, separator: str | None = None) -> list[Any]:
     """A list, which a table's cell spells as JSON, as pandas writes it, or with separators."""
     if isinstance(cell, list):
         return cell

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
-from typing import Any, NamedTuple, Optional, Union
+from typing import Any, NamedTuple
 
 from slu_allennlp.core.errors import DataError, SluError
 from slu_allennlp.core.tags import is_tag, slots_from_tags
@@ -22,7 +22,7 @@ class Notice(NamedTuple):
 
 
 # Readers yield a malformed row's error and go on, so that `slu check` can list them all.
-Row = Union[Utterance, DataError, Notice]
+type Row = Utterance | DataError | Notice
 
 
 def attempt(where: str, make: Callable[..., Utterance], *arguments: Any) -> Row:
@@ -67,7 +67,7 @@ def covers(words: Iterable[str], text: str) -> bool:
 
 
 def from_words(
-    words: Sequence[str], tags: Sequence[str], intent: Optional[str], text: Optional[str] = None
+    words: Sequence[str], tags: Sequence[str], intent: str | None, text: str | None = None
 ) -> Utterance:
     """A row that comes split. `text` is kept if the words cover it. Blank words are dropped."""
     if len(words) != len(tags):
@@ -83,7 +83,7 @@ def from_words(
     return utterance
 
 
-def from_text(text: str, intent: Optional[str], slots: Optional[Iterable[Slot]]) -> Utterance:
+def from_text(text: str, intent: str | None, slots: Iterable[Slot] | None) -> Utterance:
     """A blank intent counts as none."""
     if not text.strip():
         raise SluError("the row has no text")

@@ -5,7 +5,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple, Optional
+from typing import NamedTuple
 
 from slu_allennlp.core.errors import DataError
 from slu_allennlp.formats import conll, seq
@@ -23,7 +23,7 @@ _RASA_PROJECT_MARKS = ("domain.yml", "domain.yaml", "domain", "config.yml", "con
 class Source(NamedTuple):
     path: Path  # A file, or a seq folder.
     format: str
-    split: Optional[str] = None  # Of a file with a split column, the rows to take.
+    split: str | None = None  # Of a file with a split column, the rows to take.
 
 
 class Selection(NamedTuple):
@@ -32,10 +32,10 @@ class Selection(NamedTuple):
 
 
 # By split: each source, with the file or folder whose name put it there.
-_Groups = dict[Optional[str], list[tuple[Path, Source]]]
+_Groups = dict[str | None, list[tuple[Path, Source]]]
 
 
-def select(path: Path, format: Optional[str]) -> Selection:
+def select(path: Path, format: str | None) -> Selection:
     """What to read for a file, a folder, a pattern with `*`, or `FILE#SPLIT`."""
     if path.is_dir():
         return _select_in_folder(path, format)
@@ -60,7 +60,7 @@ def refuse_splits(path: Path, splits: dict[str, Path]) -> None:
         raise DataError(str(path), f"it holds splits, which must stay apart; give {choices}")
 
 
-def _file_source(path: Path, format: Optional[str]) -> Source:
+def _file_source(path: Path, format: str | None) -> Source:
     if not path.is_file():
         raise DataError(str(path), "data is read more than once, so it must be a file, not a pipe")
     if path.name in seq.FILES and format in (None, "seq"):
@@ -78,7 +78,7 @@ def _file_source(path: Path, format: Optional[str]) -> Source:
     raise DataError(str(path), problem)
 
 
-def _select_in_folder(folder: Path, format: Optional[str]) -> Selection:
+def _select_in_folder(folder: Path, format: str | None) -> Selection:
     groups = _groups(folder, format)
     refuse_splits(folder, _split_paths(folder, groups))
     training = [source for split in (None, "train") for _, source in groups.get(split, ())]
@@ -100,7 +100,7 @@ def _select_in_folder(folder: Path, format: Optional[str]) -> Selection:
     return Selection(_without_full_sets(sources), [])
 
 
-def _groups(folder: Path, format: Optional[str]) -> _Groups:
+def _groups(folder: Path, format: str | None) -> _Groups:
     sources = []
     if format in (None, "rasa") and any((folder / mark).exists() for mark in _RASA_PROJECT_MARKS):
         sources = list(_walk(folder / "data" if (folder / "data").is_dir() else folder, "rasa"))
@@ -115,7 +115,7 @@ def _groups(folder: Path, format: Optional[str]) -> _Groups:
     return groups
 
 
-def _walk(folder: Path, format: Optional[str]) -> Iterator[Source]:
+def _walk(folder: Path, format: str | None) -> Iterator[Source]:
     visited, count = set(), 0
     for name, children, files in os.walk(folder, onerror=_raise, followlinks=True):
         here = Path(name)
@@ -165,7 +165,7 @@ def _split_paths(folder: Path, groups: _Groups) -> dict[str, Path]:
     return paths if len(paths) > 1 or any(map(Path.is_dir, paths.values())) else {}
 
 
-def _one_path(folder: Path, members: list[tuple[Path, Source]]) -> Optional[Path]:
+def _one_path(folder: Path, members: list[tuple[Path, Source]]) -> Path | None:
     """The path to give for a split: `train` rather than `train_5` or `oos/train`."""
     depth = min(len(named.parts) for named, _ in members)
     nearest = {named for named, _ in members if len(named.parts) == depth}

@@ -1,7 +1,6 @@
 """Telling train, validation and test data apart by name."""
 
 import re
-from typing import Optional
 
 SPLITS = ("train", "validation", "test")
 SPELLINGS = {
@@ -11,7 +10,7 @@ SPELLINGS = {
 }
 
 
-def split_named(name: str) -> Optional[str]:
+def split_named(name: str) -> str | None:
     """The split that a name such as `dev`, `en.valid.conll` or `train_Rate.json` speaks of."""
     words = re.findall("[a-z]+", name.lower())
     return next((SPELLINGS[word] for word in words if word in SPELLINGS), None)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple, Optional
+from typing import NamedTuple
 
 from slu_allennlp.core.errors import DataError, SluError
 from slu_allennlp.formats.records import NO_TEXT, TEXT_ROLES, Record, Records, roles
@@ -22,7 +22,7 @@ class Header(NamedTuple):
     columns: dict[str, int]
 
 
-def find_header(path: Path, lines: Iterable[str], usual_delimiter: str = ",") -> Optional[Header]:
+def find_header(path: Path, lines: Iterable[str], usual_delimiter: str = ",") -> Header | None:
     """The line, and the delimiter, that give the most known column names."""
     candidates: list[Header] = []
     widest: Counter[str] = Counter()

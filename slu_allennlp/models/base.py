@@ -4,7 +4,7 @@ import json
 import pickle
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Optional
+from typing import Any
 
 import numpy as np
 import torch
@@ -47,8 +47,8 @@ class SluModel(Model):
     def __init__(
         self,
         vocab: Vocabulary,
-        fallback: Optional[Fallback] = None,
-        regularizer: Optional[RegularizerApplicator] = None,
+        fallback: Fallback | None = None,
+        regularizer: RegularizerApplicator | None = None,
     ) -> None:
         super().__init__(vocab, regularizer)
         if (version := read_asset(vocab, "format")) > ARCHIVE_FORMAT:
@@ -56,7 +56,7 @@ class SluModel(Model):
         self.fallback = fallback or Fallback()
         self.temperature = torch.nn.Parameter(torch.ones(()), requires_grad=False)
         self.training_record: dict[str, Any] = {}
-        self._decoder: Optional[Decoder] = None
+        self._decoder: Decoder | None = None
         self._outcomes: list[Outcome] = []
         self._held_out: list[tuple[torch.Tensor, torch.Tensor]] = []
 
@@ -65,7 +65,7 @@ class SluModel(Model):
         words, tags), as far as the model predicts them. An export traces this method."""
         raise NotImplementedError
 
-    def loss(self, outputs: Tensors, sentences: Sequence[Sentence]) -> Optional[torch.Tensor]:
+    def loss(self, outputs: Tensors, sentences: Sequence[Sentence]) -> torch.Tensor | None:
         """In training, may add `doubt` (batch,) to `outputs`: each row's chance of a mistake."""
         return None
 

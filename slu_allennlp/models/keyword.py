@@ -1,7 +1,6 @@
 """Rasa's keyword classifier: each training example is a keyword for its intent."""
 
 from collections.abc import Iterable
-from typing import Optional
 
 from allennlp.data import Vocabulary
 from allennlp.models import Model
@@ -16,7 +15,7 @@ from slu_allennlp.modules.masking import Mask
 class KeywordClassifier(SluModel):
     """Reads the reader's indexer called `keywords`. A match has confidence 1."""
 
-    def __init__(self, vocab: Vocabulary, fallback: Optional[Fallback] = None) -> None:
+    def __init__(self, vocab: Vocabulary, fallback: Fallback | None = None) -> None:
         super().__init__(vocab, fallback)
         self.labels = required_intents(vocab)
 

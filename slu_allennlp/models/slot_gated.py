@@ -1,7 +1,7 @@
 """Slot-Gated joint intent detection and slot filling (Goo et al., 2018), from swappable parts."""
 
 from collections.abc import Sequence
-from typing import Any, Optional
+from typing import Any
 
 import torch
 from allennlp.common import Lazy
@@ -41,10 +41,10 @@ class SlotGated(SluModel):
         embedder: TextFieldEmbedder,
         encoder: Lazy[Seq2SeqEncoder],
         intent_attention: Lazy[IntentAttention],
-        intent_list: Optional[Lazy[IntentListQuery]] = None,
+        intent_list: Lazy[IntentListQuery] | None = None,
         intent_head: Lazy[IntentHead] = Lazy(IntentHead),  # noqa: B008
-        slot_attention: Optional[Lazy[SlotAttention]] = None,
-        gate: Optional[Lazy[Gate]] = None,
+        slot_attention: Lazy[SlotAttention] | None = None,
+        gate: Lazy[Gate] | None = None,
         gate_reads_final_state: bool = True,
         slot_hidden_dim: int = 0,
         slots_read_intent: bool = False,
@@ -56,9 +56,9 @@ class SlotGated(SluModel):
         encoder_dropout: float = 0.0,
         slot_dropout: float = 0.0,
         intent_loss_weight: float = 1.0,
-        fallback: Optional[Fallback] = None,
-        initializer: Optional[InitializerApplicator] = None,
-        regularizer: Optional[RegularizerApplicator] = None,
+        fallback: Fallback | None = None,
+        initializer: InitializerApplicator | None = None,
+        regularizer: RegularizerApplicator | None = None,
     ) -> None:
         super().__init__(vocab, fallback, regularizer)
         self.embedder = embedder
@@ -152,7 +152,7 @@ class SlotGated(SluModel):
 
     @torch.no_grad()
     def _doubt(
-        self, outputs: Tensors, targets: Optional[torch.Tensor], tags: Optional[torch.Tensor]
+        self, outputs: Tensors, targets: torch.Tensor | None, tags: torch.Tensor | None
     ) -> torch.Tensor:
         surprises = []  # Each of shape (batch,)
         if targets is not None:

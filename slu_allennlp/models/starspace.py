@@ -1,7 +1,6 @@
 """Rasa's embedding intent classifier: a StarSpace head over a bag of n-grams."""
 
 from collections.abc import Sequence
-from typing import Optional
 
 import torch
 from allennlp.common import Lazy
@@ -24,7 +23,7 @@ class StarSpace(SluModel):
         self,
         vocab: Vocabulary,
         head: Lazy[StarSpaceHead] = Lazy(StarSpaceHead),  # noqa: B008
-        fallback: Optional[Fallback] = None,
+        fallback: Fallback | None = None,
     ) -> None:
         super().__init__(vocab, fallback)
         ngrams = stored_feature(vocab, "ngrams")

@@ -1,7 +1,7 @@
 """A linear support-vector classifier over any sentence vectors."""
 
 from collections.abc import Iterable
-from typing import Any, Optional
+from typing import Any
 
 import numpy as np
 import torch
@@ -29,9 +29,9 @@ class SupportVectorClassifier(SluModel):
         self,
         vocab: Vocabulary,
         vectors: dict[str, SentenceVector],
-        c: Optional[list[float]] = None,
+        c: list[float] | None = None,
         multi_class: str = "ovr",
-        fallback: Optional[Fallback] = None,
+        fallback: Fallback | None = None,
     ) -> None:
         super().__init__(vocab, fallback)
         self.labels = required_intents(vocab)

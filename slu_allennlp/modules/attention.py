@@ -6,7 +6,7 @@ from torch.nn import Linear
 
 from slu_allennlp.modules.masking import Mask, max_over_words, softmax_over_words
 
-Attended = tuple[torch.Tensor, torch.Tensor]  # A context, and the weights that made it.
+type Attended = tuple[torch.Tensor, torch.Tensor]  # A context, and the weights that made it.
 
 
 class _AdditiveScores(torch.nn.Module):

@@ -1,7 +1,7 @@
 """From a sentence's features to a score for each intent."""
 
 from collections.abc import Sequence
-from typing import Any, Optional
+from typing import Any
 
 import torch
 from allennlp.common import Registrable
@@ -30,7 +30,7 @@ class IntentLabels:
             self.names = sorted(frozenset().union(*members))
         self._ids = {name: index for index, name in enumerate(self.names)}
 
-    def targets(self, labels: Sequence[Optional[str]]) -> torch.Tensor:
+    def targets(self, labels: Sequence[str | None]) -> torch.Tensor:
         """Shape: (batch, intents). A row is all zero where its label is absent or unknown."""
         rows, columns = [], []
         for row, label in enumerate(labels):

@@ -1,7 +1,5 @@
 """The intent-list query: the sentence attends over the encoded names of the intents."""
 
-from typing import Optional
-
 import torch
 from allennlp.common import FromParams
 from allennlp.data import Vocabulary
@@ -25,8 +23,8 @@ class IntentListQuery(torch.nn.Module, FromParams):
         self,
         vocab: Vocabulary,
         input_dim: int,
-        pretrained_model: Optional[str],
-        descriptions: Optional[dict[str, str]] = None,
+        pretrained_model: str | None,
+        descriptions: dict[str, str] | None = None,
     ) -> None:
         super().__init__()
         intents = entries(vocab, INTENTS)

@@ -1,10 +1,8 @@
 """Reductions over words that leave padding out. A mask of `None` means that there is none."""
 
-from typing import Optional
-
 import torch
 
-Mask = Optional[torch.Tensor]  # Shape: (batch, words), boolean.
+type Mask = torch.Tensor | None  # Shape: (batch, words), boolean.
 
 
 def softmax_over_words(scores: torch.Tensor, mask: Mask) -> torch.Tensor:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Optional, Union
 
 import torch
 from allennlp.data import Vocabulary
@@ -28,7 +27,7 @@ class _Tower(torch.nn.Module):
         for inputs, outputs in pairwise(dims[1:]):
             self._rest.extend([torch.nn.ReLU(), Dropout(dropout), torch.nn.Linear(inputs, outputs)])
 
-    def forward(self, inputs: Union[torch.Tensor, Tensors]) -> torch.Tensor:
+    def forward(self, inputs: torch.Tensor | Tensors) -> torch.Tensor:
         first = (
             bag_product(inputs, self.weight) if isinstance(inputs, dict) else inputs @ self.weight
         )
@@ -46,16 +45,16 @@ class StarSpaceHead(IntentHead):
         self,
         vocab: Vocabulary,
         input_dim: int,
-        text_layers: Optional[list[int]] = None,
-        label_layers: Optional[list[int]] = None,
+        text_layers: list[int] | None = None,
+        label_layers: list[int] | None = None,
         embedding_dim: int = 20,
         dropout: float = 0.2,
         input_dropout: float = 0.0,
         split_names: bool = True,
         share_towers: bool = False,
         negatives: int = 20,
-        loss: Optional[SimilarityLoss] = None,
-        ngrams: Optional[Ngrams] = None,
+        loss: SimilarityLoss | None = None,
+        ngrams: Ngrams | None = None,
     ) -> None:
         super().__init__()
         self.labels = IntentLabels(vocab)
@@ -77,7 +76,7 @@ class StarSpaceHead(IntentHead):
         for name, array in ngrams.bags(texts).items():
             self.register_buffer(f"_label_{name}", torch.from_numpy(array))
 
-    def forward(self, features: Union[torch.Tensor, Tensors]) -> Tensors:
+    def forward(self, features: torch.Tensor | Tensors) -> Tensors:
         if isinstance(features, dict):
             features = features | {"weights": self._input_dropout(features["weights"])}
         else:

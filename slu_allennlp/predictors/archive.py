@@ -2,7 +2,7 @@
 
 import os
 from importlib.metadata import version
-from typing import Any, Union
+from typing import Any
 
 from allennlp.common.util import import_module_and_submodules
 from allennlp.models.archival import Archive, load_archive
@@ -16,7 +16,7 @@ from slu_allennlp.predictors.slu import parser_of
 from slu_allennlp.training.device import default_device
 
 
-def open_archive(path: Union[str, os.PathLike[str]], gpu: bool = True) -> Archive:
+def open_archive(path: str | os.PathLike[str], gpu: bool = True) -> Archive:
     """An archive or a run's folder; on the GPU if one works, unless `gpu` is false."""
     for package in ("data", "modules", "models", "training"):
         import_module_and_submodules(f"slu_allennlp.{package}")

@@ -3,15 +3,12 @@
 import os
 from dataclasses import replace
 from pathlib import Path
-from typing import Optional, Union
 
 from slu_allennlp.core.errors import SluError
 from slu_allennlp.core.parser import Parser
 
 
-def open_model(
-    path: Union[str, os.PathLike[str]], threshold: Optional[float], threads: int
-) -> Parser:
+def open_model(path: str | os.PathLike[str], threshold: float | None, threads: int) -> Parser:
     path = Path(path)
     if not path.exists():
         raise SluError(f"{path} does not exist: give a model.tar.gz or an export's folder")

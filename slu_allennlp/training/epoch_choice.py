@@ -1,7 +1,6 @@
 """Which epoch's weights a run keeps."""
 
 from math import sqrt
-from typing import Optional, Union
 
 from allennlp.training.metric_tracker import MetricTracker
 
@@ -15,7 +14,7 @@ class EpochChooser(MetricTracker):
     """
 
     def __init__(
-        self, metric: Union[str, list[str]], patience: Optional[int], tolerance: float, rows: int
+        self, metric: str | list[str], patience: int | None, tolerance: float, rows: int
     ) -> None:
         super().__init__(metric, patience)
         self._tolerance, self._rows = tolerance, rows

@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Any, Optional
+from typing import Any
 
 import torch
 from allennlp.common import Tqdm
@@ -27,9 +27,9 @@ class SluEvaluator(Evaluator):
         self,
         model: SluModel,
         data_loader: DataLoader,
-        batch_weight_key: Optional[str] = None,
-        metrics_output_file: Optional[str] = None,
-        predictions_output_file: Optional[str] = None,
+        batch_weight_key: str | None = None,
+        metrics_output_file: str | None = None,
+        predictions_output_file: str | None = None,
     ) -> dict[str, Any]:
         model.eval()
         lines = {}

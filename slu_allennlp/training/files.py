@@ -4,13 +4,13 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Union
+from typing import Any
 
 import torch
 
 
 @contextmanager
-def replacing(path: Union[str, os.PathLike[str]]) -> Iterator[Path]:
+def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     """Yields a scratch path, which becomes `path` if the block succeeds."""
     target = Path(path)
     scratch = target.with_name(f".{target.name}.partial")
@@ -21,6 +21,6 @@ def replacing(path: Union[str, os.PathLike[str]]) -> Iterator[Path]:
         scratch.unlink(missing_ok=True)
 
 
-def save_whole(state: Any, path: Union[str, os.PathLike[str]]) -> None:
+def save_whole(state: Any, path: str | os.PathLike[str]) -> None:
     with replacing(path) as scratch:
         torch.save(state, scratch)

@@ -1,6 +1,6 @@
 """An optimizer and a schedule for short runs."""
 
-from typing import Any, Optional
+from typing import Any
 
 import torch
 from allennlp.training.learning_rate_schedulers import LearningRateScheduler, LinearWithWarmup
@@ -14,7 +14,7 @@ class FusedAdam(Optimizer, torch.optim.Adam):
     def __init__(
         self,
         model_parameters: list[tuple[str, torch.nn.Parameter]],
-        parameter_groups: Optional[list[tuple[list[str], dict[str, Any]]]] = None,
+        parameter_groups: list[tuple[list[str], dict[str, Any]]] | None = None,
         lr: float = 0.001,
         betas: tuple[float, float] = (0.9, 0.999),
         weight_decay: float = 0.0,

@@ -7,7 +7,7 @@ import traceback
 import warnings
 from pathlib import Path
 from types import TracebackType
-from typing import Any, Optional
+from typing import Any
 
 from allennlp.common.checks import ConfigurationError
 from allennlp.training import GradientDescentTrainer, TrainerCallback
@@ -49,7 +49,7 @@ class ScoreLine(TrainerCallback):
             self._print(title, metrics, "validation_")
 
     def on_end(
-        self, trainer: GradientDescentTrainer, metrics: Optional[dict], is_primary: bool, **_: Any
+        self, trainer: GradientDescentTrainer, metrics: dict | None, is_primary: bool, **_: Any
     ) -> None:
         if is_primary and metrics and "validation_loss" in metrics:
             self._print(
@@ -84,9 +84,7 @@ def tidy_terminal() -> None:
     sys.excepthook = _report
 
 
-def _report(
-    kind: type[BaseException], error: BaseException, trace: Optional[TracebackType]
-) -> None:
+def _report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
     details = "".join(traceback.format_exception(kind, error, trace))
     for handler in logging.getLogger().handlers:
         if isinstance(handler, logging.FileHandler):

@@ -5,7 +5,7 @@ import logging
 import os
 import time
 from functools import wraps
-from typing import Any, Optional
+from typing import Any
 
 import torch
 from allennlp.data import DataLoader
@@ -65,7 +65,7 @@ class SluTrainer(GradientDescentTrainer):
         torch.manual_seed(hash((self._seed, epoch, self._rank)))
         return super()._train_epoch(epoch)
 
-    def _validation_loss(self, epoch: int) -> tuple[float, Optional[float], int]:
+    def _validation_loss(self, epoch: int) -> tuple[float, float | None, int]:
         losses = super()._validation_loss(epoch)
         self.model.calibrate()
         return losses
@@ -89,8 +89,8 @@ class FitOnceTrainer(Trainer):
         model: SluModel,
         serialization_dir: str,
         data_loader: DataLoader,
-        validation_data_loader: Optional[DataLoader] = None,
-        cuda_device: Optional[int] = None,
+        validation_data_loader: DataLoader | None = None,
+        cuda_device: int | None = None,
     ) -> None:
         device = default_device() if cuda_device is None else cuda_device
         super().__init__(serialization_dir, device)
@@ -116,12 +116,12 @@ class FitOnceTrainer(Trainer):
         return {f"best_validation_{name}": value for name, value in scores.items()}
 
 
-def _check_validation(training: DataLoader, validation: Optional[DataLoader]) -> None:
+def _check_validation(training: DataLoader, validation: DataLoader | None) -> None:
     """The checkpoint should not be chosen on data that says nothing about it."""
     if not isinstance(training, SluLoader) or not isinstance(validation, SluLoader):
         return
 
-    def labels(loader: SluLoader) -> set[Optional[str]]:
+    def labels(loader: SluLoader) -> set[str | None]:
         slots = {slot.label for u in loader.utterances for slot in u.slots or ()}
         return ({u.intent for u in loader.utterances} | slots) - {None}
 

@@ -29,7 +29,7 @@ def outcome(gold_tags, tags, gold_intent="x", intent="x", confidence=1.0):
 @given(ROWS)
 def test_slot_scores_equal_seqevals(rows):
     gold, predicted = ([[pair[side] for pair in row] for row in rows] for side in (0, 1))
-    scores = Scores(list(map(outcome, gold, predicted)))
+    scores = Scores(list(map(outcome, gold, predicted, strict=True)))
     for name in ("precision", "recall", "f1"):
         expected = getattr(seqeval, f"{name}_score")(gold, predicted, zero_division=0)
         assert scores.metrics()[f"slot_{name}"] == pytest.approx(expected)

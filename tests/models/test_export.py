@@ -10,7 +10,7 @@ from slu_allennlp.core.errors import SluError
 from slu_allennlp.data import pretrained
 from slu_allennlp.experiments import export as exporting
 from slu_allennlp.runtime import layout
-from tests.runs import STORED, SMALL_ENCODER, assert_same_replies, load_trained, run, train
+from tests.runs import SMALL_ENCODER, STORED, assert_same_replies, load_trained, run, train
 
 
 @pytest.fixture(scope="module")

@@ -9,7 +9,7 @@ import numpy as np
 
 from slu_allennlp.core.tokenizer import Sentence
 
-Arrays = dict[str, np.ndarray]
+type Arrays = dict[str, np.ndarray]
 PADDING, UNKNOWN = 0, 1
 # Bounded, so that a server's memory stays flat however many new words it meets.
 CACHED_WORDS = 20_000

@@ -36,7 +36,7 @@ class Ngrams:
     def size(self) -> int:
         return self.buckets or len(self.vocabulary)
 
-    def fit(self, texts: Sequence[list[str]], min_count: int, tf_idf: bool) -> "Ngrams":
+    def fit(self, texts: Sequence[list[str]], min_count: int, tf_idf: bool) -> Ngrams:
         """A copy with the vocabulary and weights of `texts`. Single words are always kept."""
         fitted = self
         if not self.buckets:

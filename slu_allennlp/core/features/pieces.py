@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Optional
 
 import numpy as np
 import orjson
@@ -88,6 +87,6 @@ class PiecesInContext:
         return windows, [(i, offset + s - i * stride) for i, s in zip(chosen, starts, strict=True)]
 
 
-def piece_counter(features: Iterable[Feature]) -> Optional[Callable[[Sentence], int]]:
+def piece_counter(features: Iterable[Feature]) -> Callable[[Sentence], int] | None:
     """What counts a sentence's pieces, if an encoder reads them."""
     return next((f.length for f in features if isinstance(f, PiecesInContext)), None)

@@ -4,7 +4,7 @@ import copy
 import json
 import os
 from pathlib import Path
-from typing import Any, Union
+from typing import Any
 
 from slu_allennlp.core.errors import DataError, SluError
 from slu_allennlp.formats.presets import preset_paths
@@ -26,7 +26,7 @@ def evaluate_jsonnet(path: Path) -> Any:
         raise DataError(str(path), str(error).strip()) from None
 
 
-def load_config(source: Union[str, dict[str, Any]]) -> dict[str, Any]:
+def load_config(source: str | dict[str, Any]) -> dict[str, Any]:
     """A preset, a file or an object, without the data and seeds that the experiment supplies."""
     config: Any = source
     if isinstance(source, str):
@@ -52,6 +52,6 @@ def with_overrides(config: dict[str, Any], *layers: dict[str, Any]) -> dict[str,
             for part in parents:
                 node = node[int(part) if isinstance(node, list) else part]
             node[int(last) if isinstance(node, list) else last] = copy.deepcopy(value)
-        except (LookupError, TypeError, ValueError):
+        except LookupError, TypeError, ValueError:
             raise SluError(f"the override {key!r} names a part that the config lacks") from None
     return config

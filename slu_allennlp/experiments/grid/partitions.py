@@ -1,7 +1,7 @@
 """Dividing a data set into what to train, validate and test on."""
 
 from collections.abc import Iterable
-from typing import Any, Optional
+from typing import Any
 
 from slu_allennlp import formats
 from slu_allennlp.core.errors import SluError
@@ -9,12 +9,12 @@ from slu_allennlp.experiments.grid.settings import DataSet
 from slu_allennlp.formats.data_paths import DataPath
 from slu_allennlp.formats.split_names import SPLITS
 
-Partition = dict[str, Any]  # A data path for `train`, for `test` and usually for `validation`.
+type Partition = dict[str, Any]  # A data path for `train`, for `test` and usually for `validation`.
 
 _HELD_OUT_FOLDS = 10
 
 
-def partitions(data: DataSet, default_folds: Optional[int]) -> list[Partition]:
+def partitions(data: DataSet, default_folds: int | None) -> list[Partition]:
     """One partition, or in cross-validation one for each fold."""
     paths: Partition = {}
     if data.path:

@@ -12,7 +12,7 @@ import traceback
 from collections.abc import Iterator, Sequence
 from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
-from typing import NamedTuple, Optional
+from typing import NamedTuple
 
 from filelock import Timeout
 from joblib import cpu_count
@@ -31,7 +31,7 @@ class _Job(NamedTuple):
     started: float
 
 
-def execute(runs: Sequence[Run], jobs: Optional[int], packages: Sequence[str]) -> list[Run]:
+def execute(runs: Sequence[Run], jobs: int | None, packages: Sequence[str]) -> list[Run]:
     """Reports progress on standard error, and returns the runs that failed."""
     distinct = {run.test_file: run for run in runs}.values()
     pending = [run for run in distinct if not run.finished]
@@ -57,8 +57,8 @@ def visible_gpus() -> list[str]:
 
 
 def _results(
-    runs: Sequence[Run], jobs: Optional[int], packages: Sequence[str]
-) -> Iterator[tuple[Run, float, Optional[str]]]:
+    runs: Sequence[Run], jobs: int | None, packages: Sequence[str]
+) -> Iterator[tuple[Run, float, str | None]]:
     gpus, cores = visible_gpus(), cpu_count()
     jobs = jobs or len(gpus) or cores
     # Libraries read these as they load, which is when the fork server starts.
@@ -106,7 +106,7 @@ def _is_free(run: Run) -> bool:
         return False
 
 
-def _error(job: _Job) -> Optional[str]:
+def _error(job: _Job) -> str | None:
     code, message = job.process.exitcode or 0, job.run.folder / _ERROR_FILE
     if job.run.finished:
         return None
@@ -116,7 +116,7 @@ def _error(job: _Job) -> Optional[str]:
     return message.read_text() if message.exists() else f"ended with status {code}"
 
 
-def _work(run: Run, gpu: Optional[str], packages: Sequence[str]) -> None:
+def _work(run: Run, gpu: str | None, packages: Sequence[str]) -> None:
     """The whole life of a run's process."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the command's to handle.
     threading.Thread(target=_end_with_command, daemon=True).start()

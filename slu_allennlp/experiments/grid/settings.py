@@ -2,7 +2,7 @@
 
 from collections import Counter
 from pathlib import Path
-from typing import Annotated, Any, Literal, Optional, Union
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
@@ -34,11 +34,11 @@ class _Settings(BaseModel):
 
 class DataSet(_Settings):
     name: str
-    path: Optional[str] = None
+    path: str | None = None
     train: Any = None
     validation: Any = None
     test: Any = None
-    folds: Optional[_Folds] = None
+    folds: _Folds | None = None
     overrides: dict[str, Any] = {}
 
     @model_validator(mode="before")
@@ -51,12 +51,12 @@ class Config(_Settings):
     """Where `seeds`, `grid` or `baseline` is left out, `Experiment` fills in its own."""
 
     name: str
-    config: Union[str, dict[str, Any]]
+    config: str | dict[str, Any]
     overrides: dict[str, Any] = {}
     data: list[str] = []
     seeds: _Seeds = []
     grid: _Grid = {}
-    baseline: Optional[str] = None
+    baseline: str | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -76,15 +76,15 @@ class Experiment(_Settings):
     data: Annotated[list[DataSet], Field(min_length=1)]
     seeds: _Seeds = [1, 2, 3]
     grid: _Grid = {}
-    select: Optional[Literal["intent_accuracy", "slot_f1", "frame_accuracy"]] = None
-    folds: Optional[_Folds] = None
-    baseline: Optional[str] = None
+    select: Literal["intent_accuracy", "slot_f1", "frame_accuracy"] | None = None
+    folds: _Folds | None = None
+    baseline: str | None = None
     metrics: Annotated[list[str], Field(min_length=1)] = list(METRICS)
     published: list[Published] = []
     output: str = "runs/experiments"
 
     @model_validator(mode="after")
-    def _complete(self) -> "Experiment":
+    def _complete(self) -> Experiment:
         data_names = [data.name for data in self.data]
         _refuse_repeats("the data set", data_names)
         for config in self.configs:

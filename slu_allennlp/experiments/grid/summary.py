@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from statistics import fmean, stdev
-from typing import NamedTuple, Optional
+from typing import NamedTuple
 
 from slu_allennlp.core.scores import Outcome, Scores
 from slu_allennlp.experiments.grid.plan import Cell
@@ -16,9 +16,9 @@ COSTS = ("wall_seconds", "cpu_seconds", "peak_memory_bytes", "archive_bytes")
 
 class Estimate(NamedTuple):
     mean: float
-    deviation: Optional[float] = None  # The sample standard deviation over seeds.
-    low: Optional[float] = None
-    high: Optional[float] = None
+    deviation: float | None = None  # The sample standard deviation over seeds.
+    low: float | None = None
+    high: float | None = None
 
 
 @dataclass
@@ -61,7 +61,7 @@ def summarise(experiment: Experiment, cells: Sequence[Cell]) -> list[Row]:
     return sorted([*rows.values(), *published], key=lambda row: places.get(row.name, len(places)))
 
 
-def _row(cell: Cell, select: Optional[str]) -> tuple[Row, list[list[Outcome]]]:
+def _row(cell: Cell, select: str | None) -> tuple[Row, list[list[Outcome]]]:
     """Also gives, for each seed, the outcomes of all folds together."""
     row = Row(cell.data, cell.config.name, unfinished=sum(not run.finished for run in cell.runs))
     # Each fold chooses alone, because one fold's validation rows are another's test rows.
@@ -88,7 +88,7 @@ def _row(cell: Cell, select: Optional[str]) -> tuple[Row, list[list[Outcome]]]:
     return row, list(system)
 
 
-def _winner(grid: dict[str, list[Run]], select: Optional[str]) -> str:
+def _winner(grid: dict[str, list[Run]], select: str | None) -> str:
     """The best on validation of the points with the most finished runs; a tie goes to the first."""
     finished = {settings: [run for run in runs if run.finished] for settings, runs in grid.items()}
     sample = next((runs[0] for runs in finished.values() if runs), None)

@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
-from typing import Any, Optional
+from typing import Any
 
 from slu_allennlp.experiments.grid.plan import Cell
 from slu_allennlp.experiments.grid.settings import TITLES
@@ -46,7 +46,9 @@ def as_markdown(rows: Sequence[Row], metrics: Sequence[str]) -> str:
         header, *body = [list(map(escape, line)) for line in table]
         widths = [max(3, *map(len, column)) for column in zip(header, *body, strict=True)]
         lines = [header, ["-" * width for width in widths], *body]
-        text = "\n".join(f"| {' | '.join(map(str.ljust, line, widths))} |" for line in lines)
+        text = "\n".join(
+            f"| {' | '.join(map(str.ljust, line, widths, strict=True))} |" for line in lines
+        )
         blocks += [f"### {escape(title)}", text]
     return "\n\n".join([*blocks, _LEGEND]) + "\n"
 
@@ -139,7 +141,7 @@ def _score_cells(row: Row, metrics: Sequence[str]) -> dict[str, str]:
     }
 
 
-def _estimate(estimate: Optional[Estimate]) -> str:
+def _estimate(estimate: Estimate | None) -> str:
     if estimate is None:
         return ""
     mean, deviation, low, high = (None if v is None else f"{100 * v:.1f}" for v in estimate)

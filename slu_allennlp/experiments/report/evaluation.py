@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import batched
 from pathlib import Path
-from typing import NamedTuple, Optional
+from typing import NamedTuple
 
-from more_itertools import chunked
 from tqdm import tqdm
 
 from slu_allennlp.core.decoder import Reply
@@ -27,7 +27,7 @@ class Answer(NamedTuple):
     slot_confidences: dict[int, float]  # By the slot's start.
 
     @classmethod
-    def of(cls, utterance: Utterance, reply: Reply) -> "Answer":
+    def of(cls, utterance: Utterance, reply: Reply) -> Answer:
         ranking = {intent["name"]: intent["confidence"] for intent in reply["intent_ranking"]}
         return cls(
             Outcome.of(utterance, reply),
@@ -69,7 +69,7 @@ class Score(NamedTuple):
     value: float
     low: float
     high: float
-    change: Optional[Comparison]  # Over the baseline.
+    change: Comparison | None  # Over the baseline.
 
 
 @dataclass
@@ -79,7 +79,7 @@ class Evaluation:
     data: str
     utterances: list[Utterance]
     models: list[Model]
-    training: Optional[TrainingData]
+    training: TrainingData | None
     notes: list[str]
 
     @cached_property
@@ -99,7 +99,7 @@ def evaluate(
     parsers: Sequence[tuple[Path, Parser]],
     data: str,
     utterances: list[Utterance],
-    training: Optional[list[Utterance]] = None,
+    training: list[Utterance] | None = None,
 ) -> Evaluation:
     """Without `training`, the first model's card says where its training data is."""
     notes = []
@@ -139,13 +139,13 @@ def _names(paths: Sequence[Path]) -> list[str]:
 def _answers(name: str, parser: Parser, utterances: list[Utterance]) -> Iterator[Answer]:
     total = len(utterances)
     with tqdm(desc=name, total=total, unit=" rows", delay=2, disable=None, leave=False) as progress:
-        for chunk in chunked(utterances, _REPLIES_HELD):
-            yield from map(Answer.of, chunk, parser.parse_utterances(chunk))
+        for chunk in batched(utterances, _REPLIES_HELD, strict=False):
+            yield from map(Answer.of, chunk, parser.parse_utterances(chunk), strict=True)
             progress.update(len(chunk))
 
 
 def _cautions(
-    model: Model, utterances: list[Utterance], training: Optional[TrainingData]
+    model: Model, utterances: list[Utterance], training: TrainingData | None
 ) -> Iterator[str]:
     """Reasons why the scores may not mean what they seem to."""
     if unknown := sum(not model.knows_labels(outcome) for outcome in model.scores.outcomes):

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from typing import NamedTuple, Optional
+from typing import NamedTuple
 
 from slu_allennlp.core.scores import LabelledSpan, Outcome
 from slu_allennlp.experiments.report.evaluation import Answer
@@ -11,11 +11,11 @@ from slu_allennlp.experiments.report.training_data import TrainingData
 
 class SlotMistake(NamedTuple):
     kind: str  # missed, spurious, boundary or type
-    gold: Optional[LabelledSpan]
-    predicted: Optional[LabelledSpan]
+    gold: LabelledSpan | None
+    predicted: LabelledSpan | None
 
 
-def in_order(slots: Optional[frozenset[LabelledSpan]]) -> list[LabelledSpan]:
+def in_order(slots: frozenset[LabelledSpan] | None) -> list[LabelledSpan]:
     return sorted(slots or (), key=lambda slot: slot[1])
 
 
@@ -28,14 +28,14 @@ def slot_mistakes(outcome: Outcome) -> list[SlotMistake]:
         return []
     lost = in_order(outcome.gold_slots - outcome.slots)
     extra = in_order(outcome.slots - outcome.gold_slots)
-    pairs: list[tuple[Optional[LabelledSpan], Optional[LabelledSpan]]]
+    pairs: list[tuple[LabelledSpan | None, LabelledSpan | None]]
     pairs = [(gold, _counterpart(gold, extra)) for gold in lost]
     paired = {predicted for _, predicted in pairs}
     pairs += [(_counterpart(found, lost), found) for found in extra if found not in paired]
     return [SlotMistake(_kind(*pair), *pair) for pair in pairs]
 
 
-def _counterpart(slot: LabelledSpan, others: Sequence[LabelledSpan]) -> Optional[LabelledSpan]:
+def _counterpart(slot: LabelledSpan, others: Sequence[LabelledSpan]) -> LabelledSpan | None:
     """Of the slots that overlap this one: one with its label, or else the largest overlap."""
     label, start, end = slot
     first = bisect_right(others, start, key=lambda other: other[2])
@@ -47,7 +47,7 @@ def _counterpart(slot: LabelledSpan, others: Sequence[LabelledSpan]) -> Optional
     )
 
 
-def _kind(gold: Optional[LabelledSpan], predicted: Optional[LabelledSpan]) -> str:
+def _kind(gold: LabelledSpan | None, predicted: LabelledSpan | None) -> str:
     if gold is None:
         return "spurious"
     if predicted is None:
@@ -55,7 +55,7 @@ def _kind(gold: Optional[LabelledSpan], predicted: Optional[LabelledSpan]) -> st
     return "boundary" if gold[0] == predicted[0] else "type"
 
 
-def label_doubt(text: str, answer: Answer, training: Optional[TrainingData]) -> float:
+def label_doubt(text: str, answer: Answer, training: TrainingData | None) -> float:
     """From 0 to 1: how strongly the evidence is against the row's labels. It is for ranking.
 
     For the intent, the evidence is the model's margin over the label. For slots it is the model's

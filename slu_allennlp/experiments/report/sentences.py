@@ -1,9 +1,9 @@
 """The sentences that the page lists, as plain data for its script."""
 
-from typing import Any, Optional
+from itertools import batched
+from typing import Any
 
 import numpy as np
-from more_itertools import chunked
 
 from slu_allennlp.core.parser import Parser
 from slu_allennlp.core.tokenizer import token_spans
@@ -17,7 +17,7 @@ RIGHT_LISTED = 1_000
 WRONG_EXPLAINED = 2_000
 LONGEST_EXPLAINED = 50
 
-Row = dict[str, Any]
+type Row = dict[str, Any]
 
 
 def listed_sentences(evaluation: Evaluation) -> list[Row]:
@@ -59,7 +59,7 @@ def _row(evaluation: Evaluation, index: int) -> Row:
     }
 
 
-def _answer(model: Model, index: int, text: str, training: Optional[TrainingData]) -> Row:
+def _answer(model: Model, index: int, text: str, training: TrainingData | None) -> Row:
     outcome = model.answers[index].outcome
     mistakes = [
         {"kind": kind, "gold": gold, "predicted": predicted}
@@ -83,7 +83,7 @@ def _answer(model: Model, index: int, text: str, training: Optional[TrainingData
 def _explain(parser: Parser, rows: list[tuple[Utterance, Row]]) -> None:
     """Parses the rows again: the attention of every row of the data would not fit in memory."""
     short = [pair for pair in rows if 0 < len(token_spans(pair[0])) <= LONGEST_EXPLAINED]
-    for chunk in chunked(short, 256):
+    for chunk in batched(short, 256, strict=False):
         replies = parser.parse_utterances((utterance for utterance, _ in chunk), explain=True)
         for (_, row), reply in zip(chunk, replies, strict=True):
             if "explanation" not in reply:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import Any, Optional
+from typing import Any
 
 from slu_allennlp.core.decoder import synonym_key
 from slu_allennlp.core.errors import SluError
@@ -26,7 +26,7 @@ class TrainingData:
         self._values = {value for _, value in self._uses}
 
     @classmethod
-    def of_model(cls, card: dict[str, Any]) -> "TrainingData":
+    def of_model(cls, card: dict[str, Any]) -> TrainingData:
         """From the path in the model's card, which may have moved since."""
         path = card.get("data", {}).get("train")
         if path is None:
@@ -42,7 +42,7 @@ class TrainingData:
         _, start, end = slot
         return synonym_key(text[start:end]) in self._values
 
-    def uses(self, text: str, slot: Optional[LabelledSpan]) -> int:
+    def uses(self, text: str, slot: LabelledSpan | None) -> int:
         """How often the slot's words had the slot's label."""
         if slot is None:
             return 0

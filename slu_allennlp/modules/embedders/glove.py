@@ -2,7 +2,7 @@
 
 import logging
 from collections import defaultdict
-from typing import Any, Optional
+from typing import Any
 
 import numpy as np
 import torch
@@ -31,7 +31,7 @@ class GloveEmbedding(Embedding):
         self,
         vocab: Vocabulary,
         embedding_dim: int,
-        pretrained_file: Optional[str] = None,
+        pretrained_file: str | None = None,
         vocab_namespace: str = "tokens",
         combine: str = "sum",
         extra_words: int = 100_000,
@@ -93,9 +93,7 @@ class GloveEmbedding(Embedding):
         vocab.add_tokens_to_namespace(list(letters), alphabet_namespace)
         return vectors[[word not in ids for word in words]], np.stack(list(letters.values()))
 
-    def forward(
-        self, tokens: torch.Tensor, spelling: Optional[torch.Tensor] = None
-    ) -> torch.Tensor:
+    def forward(self, tokens: torch.Tensor, spelling: torch.Tensor | None = None) -> torch.Tensor:
         """`tokens` has shape (batch, words), and `spelling` (batch, words, characters)."""
         if spelling is None:
             return super().forward(tokens)

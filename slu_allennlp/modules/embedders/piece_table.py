@@ -1,7 +1,5 @@
 """Pretrained knowledge at the cost of a look-up: an encoder's input table, without the encoder."""
 
-from typing import Optional
-
 import torch
 from allennlp.data import Vocabulary
 from allennlp.modules import TokenEmbedder
@@ -26,7 +24,7 @@ class PieceTable(TokenEmbedder):
     def __init__(
         self,
         vocab: Vocabulary,
-        pretrained_model: Optional[str],
+        pretrained_model: str | None,
         projection_dim: int = 0,
         hidden_dim: int = 0,
         dropout: float = 0.0,

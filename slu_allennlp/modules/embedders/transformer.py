@@ -3,7 +3,6 @@
 import timeit
 from contextlib import nullcontext
 from functools import cache
-from typing import Optional
 
 import torch
 import transformers
@@ -34,7 +33,7 @@ class TransformerEmbedder(TokenEmbedder):
     def __init__(
         self,
         vocab: Vocabulary,
-        pretrained_model: Optional[str],
+        pretrained_model: str | None,
         trainable: bool = True,
         train_piece_table: bool = False,
         mixed_precision: bool = True,
@@ -63,7 +62,7 @@ class TransformerEmbedder(TokenEmbedder):
     def get_output_dim(self) -> int:
         return self.encoder.config.hidden_size
 
-    def train(self, mode: bool = True) -> "TransformerEmbedder":
+    def train(self, mode: bool = True) -> TransformerEmbedder:
         return super().train(mode and self._trainable)
 
     def forward(

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Awaitable, Callable, Sequence
 from time import perf_counter
-from typing import Any, Optional
+from typing import Any
 
 import orjson
 from prometheus_client.exposition import choose_encoder
@@ -26,11 +26,11 @@ from slu_allennlp.runtime.server.page import page_routes
 from slu_allennlp.runtime.server.reading import at_index, read_json, utterance_of, utterances_of
 from slu_allennlp.runtime.server.responses import Json, failure
 
-Handler = Callable[[Request, Any], Awaitable[Response]]
+type Handler = Callable[[Request, Any], Awaitable[Response]]
 
 
 def create_app(
-    parser: Parser, name: str = "model", token: Optional[str] = None, origins: Sequence[str] = ()
+    parser: Parser, name: str = "model", token: str | None = None, origins: Sequence[str] = ()
 ) -> Starlette:
     """`name` is what `/status` calls the model. Pages at `origins` may read the replies."""
     service = _Service(parser, name, token)
@@ -51,7 +51,7 @@ def create_app(
 class _Service:
     """Has a handler named after each operation, which takes the request and its JSON."""
 
-    def __init__(self, parser: Parser, name: str, token: Optional[str]) -> None:
+    def __init__(self, parser: Parser, name: str, token: str | None) -> None:
         self._card, self._name = parser.card, name
         self._read_guarded = read_json if token is None else Guard(token).admit
         self._batcher = Batcher(parser)

@@ -4,7 +4,6 @@ import asyncio
 from collections import deque
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Optional
 
 from starlette.exceptions import HTTPException
 
@@ -27,7 +26,7 @@ class Batcher:
         self._parser = parser
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="model")
         self._queue: deque[tuple[Sequence[Utterance], asyncio.Future[list[Result]]]] = deque()
-        self._worker: Optional[asyncio.Task[None]] = None
+        self._worker: asyncio.Task[None] | None = None
         self.waiting = 0
 
     async def parse(self, utterances: Sequence[Utterance]) -> list[Result]:

@@ -1,13 +1,12 @@
 """Parsing unrelated sentences together, without letting a bad one fail the rest."""
 
 from collections.abc import Sequence
-from typing import Union
 
 from slu_allennlp.core.decoder import Reply
 from slu_allennlp.core.parser import Parser
 from slu_allennlp.core.utterance import Utterance
 
-Result = Union[Reply, Exception]
+type Result = Reply | Exception
 
 
 def parse_each(parser: Parser, utterances: Sequence[Utterance]) -> list[Result]:

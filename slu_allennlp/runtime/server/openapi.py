@@ -1,12 +1,12 @@
 """The table of operations, from which both the routes and the OpenAPI document are made."""
 
-from typing import Any, NamedTuple, Optional
+from typing import Any, NamedTuple
 
 from slu_allennlp import __version__
 from slu_allennlp.core.tokenizer import MAX_CHARACTERS, MAX_TOKENS
 from slu_allennlp.runtime.server import limits
 
-Schema = dict[str, Any]
+type Schema = dict[str, Any]
 _STRING: Schema = {"type": "string"}
 _INTEGER: Schema = {"type": "integer"}
 _NUMBER: Schema = {"type": "number"}
@@ -20,7 +20,7 @@ def _array(items: Schema, **rules: int) -> Schema:
     return {"type": "array", "items": items, **rules}
 
 
-def _object(optional: Optional[Schema] = None, /, **required: Schema) -> Schema:
+def _object(optional: Schema | None = None, /, **required: Schema) -> Schema:
     return {"type": "object", "properties": required | (optional or {}), "required": [*required]}
 
 
@@ -30,8 +30,8 @@ class Operation(NamedTuple):
     name: str
     path: str
     summary: str
-    reply: Optional[Schema]
-    request: Optional[Schema] = None
+    reply: Schema | None
+    request: Schema | None = None
     public: bool = False
 
     @property
@@ -131,5 +131,5 @@ def _describe(operation: Operation, guarded: bool) -> Schema:
     return description | {"responses": responses}
 
 
-def _content(schema: Optional[Schema]) -> Schema:
+def _content(schema: Schema | None) -> Schema:
     return {"application/json" if schema else "text/plain": {"schema": schema or _STRING}}

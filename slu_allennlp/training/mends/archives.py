@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Optional
+from typing import Any
 
 from allennlp.commands import train
 from allennlp.common import Params, Registrable
@@ -28,7 +28,7 @@ _resolve_class_name = Registrable.resolve_class_name.__func__
 
 
 def archive_whole(
-    serialization_dir: str, weights: str = "best.th", include_in_archive: Optional[list] = None
+    serialization_dir: str, weights: str = "best.th", include_in_archive: list | None = None
 ) -> str:
     write_record(Path(serialization_dir))
     target = Path(serialization_dir, "model.tar.gz")
@@ -42,7 +42,7 @@ def archive_whole(
 def extracted_archive(path: str, cleanup: bool = True) -> Iterator[str]:
     folder, unpacked = tempfile.mkdtemp(), 0
 
-    def plain_files(member: tarfile.TarInfo, destination: str) -> Optional[tarfile.TarInfo]:
+    def plain_files(member: tarfile.TarInfo, destination: str) -> tarfile.TarInfo | None:
         nonlocal unpacked
         unpacked += max(member.size, 1 << 20)  # The floor also bounds the number of files.
         if unpacked > MAX_UNPACKED_BYTES:
@@ -78,7 +78,7 @@ class ArchivedParams(Params):
         return Params.from_file(path, *args, **kwargs)
 
 
-def resolve_class_name(cls: type[Registrable], name: str) -> tuple[type, Optional[str]]:
+def resolve_class_name(cls: type[Registrable], name: str) -> tuple[type, str | None]:
     """AllenNLP imports and calls any dotted `type`, so an archive could name `subprocess.run`."""
     if "." in name and name not in Registrable._registry[cls]:
         module, _, class_name = name.rpartition(".")

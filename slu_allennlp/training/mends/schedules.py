@@ -1,6 +1,6 @@
 """Mends to the plateau schedule and to weight averaging."""
 
-from typing import Any, Optional
+from typing import Any
 
 import torch
 from allennlp.common import Registrable
@@ -33,7 +33,7 @@ class ReduceOnPlateau(LearningRateScheduler):
             optimizer, mode, factor, patience, threshold, threshold_mode, cooldown, min_lr, eps
         )
 
-    def step(self, metric: Optional[float] = None) -> None:
+    def step(self, metric: float | None = None) -> None:
         if metric is not None:
             self._schedule.step(metric)
 
