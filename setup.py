@@ -112,7 +112,7 @@ if os.environ.get("SLU_SERVING_ONLY") != "1":
     inner = find_namespace_packages(str(UNPACKED), exclude=["*__pycache__"])
     packages += ["allennlp", *(f"allennlp.{name}" for name in inner)]
     package_dir["allennlp"] = str(UNPACKED)
-    scripts.append("allennlp = allennlp.__main__:run")
+    scripts.append("allennlp = slu_allennlp.launcher:run")
     requirements = SERVING + TRAINING
     commands["build_py"] = BuildWithStartupFiles
 
