@@ -1,15 +1,18 @@
 """`make benchmark DATA=FOLDER`: our presets and their peers, one after another on the same data.
 
-Training is the whole command on every core. Serving is from text to answer on one thread.
+Training is the whole command on every core. Serving is from text to answer on one thread, and is
+timed in turns once all are trained: a shared machine's speed can halve from one minute to the next.
 """
 
 import argparse
 import json
 import os
 import shutil
+import statistics
 import subprocess
 import sys
 import time
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +21,7 @@ from slu_allennlp.formats.presets import config_for
 
 PEERS = {"crfsuite": "CRFsuite + SVM", "spacy": "spaCy", "bert": "BERT-base, int8 ONNX"}
 _BIN = Path(sys.executable).parent
+_TURNS = 5
 _ONE_THREAD = {
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
@@ -32,10 +36,18 @@ _COLUMNS = [
     ("training_mb", "training MB", "{:,.0f}"),
     ("latency_ms", "latency ms", "{:.3f}"),
     ("per_second", "sentences/s", "{:,.0f}"),
+    ("spread", "best turn / worst", "{:.1f}"),
     ("start_seconds", "start s", "{:.2f}"),
     ("serving_mb", "serving MB", "{:,.0f}"),
     ("size_mb", "size MB", "{:.1f}"),
 ]
+
+
+@dataclass
+class Trained:
+    system: str
+    folder: Path
+    figures: dict[str, Any]
 
 
 def _run(command: list, folder: Path, environment: dict[str, str]) -> dict[str, float]:
@@ -68,7 +80,7 @@ def _size(folder: Path) -> dict[str, float]:
     return {"size_mb": sum(p.stat().st_size for p in folder.rglob("*") if p.is_file()) / 1e6}
 
 
-def measure_preset(preset: str, data: str, output: Path) -> dict[str, dict]:
+def train_preset(preset: str, data: str, output: Path) -> dict[str, Trained]:
     run = _fresh(output / preset)
     config, _, epochs = preset.partition(":")
     (run / "config.jsonnet").write_text(config_for(data, config), encoding="utf-8")
@@ -76,18 +88,37 @@ def measure_preset(preset: str, data: str, output: Path) -> dict[str, dict]:
     if epochs:
         train += ["-o", json.dumps({"trainer.num_epochs": int(epochs)})]
     cost = _run([*train, "--include-package", "slu_allennlp"], run, {})
-    rows = {}
+    exports = {}
     for name, options in ((preset, []), (f"{preset}, int8", ["--int8"])):
         folder = _fresh(run / ("int8" if options else "float"))
         export = [_BIN / "slu", "export", run / "run" / "model.tar.gz", folder / "export"]
         _run([*export, *options], folder, {})
-        rows[name] = cost | _work("serve", preset, data, folder) | _size(folder / "export")
-    return rows
+        exports[name] = Trained(preset, folder, cost | _size(folder / "export"))
+    return exports
 
 
-def measure_peer(peer: str, data: str, output: Path) -> dict[str, Any]:
+def train_peer(peer: str, data: str, output: Path) -> Trained:
     folder = _fresh(output / peer)
-    return _work("train", peer, data, folder) | _work("serve", peer, data, folder) | _size(folder)
+    return Trained(peer, folder, _work("train", peer, data, folder) | _size(folder))
+
+
+def measure(models: dict[str, Trained], data: str) -> dict[str, dict]:
+    """Each model's figures, with the median of its turns at serving."""
+    turns: dict[str, list[dict]] = {name: [] for name in models}
+    for number in range(1, _TURNS + 1):
+        print(f"serving, turn {number} of {_TURNS}", file=sys.stderr)
+        for name, model in models.items():
+            turns[name].append(_work("serve", model.system, data, model.folder))
+    results = {}
+    for name, model in models.items():
+        timings = {key: [turn[key] for turn in turns[name]] for key in turns[name][0]}
+        results[name] = (
+            model.figures
+            | {key: statistics.median(values) for key, values in timings.items()}
+            | {"spread": max(timings["per_second"]) / min(timings["per_second"])}
+            | _work("score", model.system, data, model.folder)
+        )
+    return results
 
 
 def _print_table(headings: list[str], rows: list[list[str]]) -> None:
@@ -106,7 +137,8 @@ def report(ours: dict[str, dict], theirs: dict[str, dict]) -> None:
 
     def ratios(a: dict, b: dict) -> list[str]:
         times = [b[key] / a[key] for key in ("training_seconds", "latency_ms", "serving_mb")]
-        return [f"{ratio:.1f}x" for ratio in (*times, a["per_second"] / b["per_second"])]
+        times.append(a["per_second"] / b["per_second"])
+        return [f"{ratio:.1f}x" if ratio >= 1 else f"{ratio:.2g}x" for ratio in times]
 
     _print_table(
         ["Times better (under 1 is worse)", "training", "latency", "serving memory", "throughput"],
@@ -127,12 +159,13 @@ def main() -> None:
     output = Path("runs", "benchmark")
     ours, theirs = {}, {}
     for preset in args.presets:
-        print(f"measuring {preset}", file=sys.stderr)
-        ours |= measure_preset(preset, args.data, output)
+        print(f"training {preset}", file=sys.stderr)
+        ours |= train_preset(preset, args.data, output)
     for peer in args.peers:
-        print(f"measuring {peer}", file=sys.stderr)
-        theirs[PEERS[peer]] = measure_peer(peer, args.data, output)
-    report(ours, theirs)
+        print(f"training {peer}", file=sys.stderr)
+        theirs[PEERS[peer]] = train_peer(peer, args.data, output)
+    results = measure(ours | theirs, args.data)
+    report({name: results[name] for name in ours}, {name: results[name] for name in theirs})
 
 
 if __name__ == "__main__":

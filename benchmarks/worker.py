@@ -1,6 +1,6 @@
 """One measurement, in a process of its own so that its time and memory are its own.
 
-Usage: worker train|serve SYSTEM DATA FOLDER. It writes FOLDER/ACTION.json.
+Usage: worker train|serve|score SYSTEM DATA FOLDER. It writes FOLDER/ACTION.json.
 """
 
 import json
@@ -63,15 +63,16 @@ def serve(system: str, rows: list[Utterance], folder: Path) -> dict[str, Any]:
     result["latency_ms"] = 1e3 * statistics.median(_seconds(one, text) for text in texts[:1000])
     result["per_second"] = len(texts) / _rounds(lambda: _seconds(many, texts))
     result["serving_mb"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    if system != "bert":
-        is_peer = system in peers.LOADERS
-        replies = (
-            map(_reply, rows, many(texts), strict=True)
-            if is_peer
-            else parser.parse_utterances(rows)
-        )
-        result |= Scores.of(rows, replies).metrics()
     return result
+
+
+def score(system: str, rows: list[Utterance], folder: Path) -> dict[str, float]:
+    if system == "bert":  # It is trained for a few steps only.
+        return {}
+    if system in peers.LOADERS:
+        answers = peers.LOADERS[system](folder)([row.text for row in rows])
+        return Scores.of(rows, map(_reply, rows, answers, strict=True)).metrics()
+    return Scores.of(rows, load(folder / "export").parse_utterances(rows)).metrics()
 
 
 def main(action: str, system: str, data: str, folder: str) -> None:
@@ -81,7 +82,8 @@ def main(action: str, system: str, data: str, folder: str) -> None:
         estimate = peers.TRAINERS[system](train, validation, Path(folder))
         result = {"training_seconds": estimate, "estimated": True} if estimate else {}
     else:
-        result = serve(system, list(formats.read(splits["test"])), Path(folder))
+        measure = {"serve": serve, "score": score}[action]
+        result = measure(system, list(formats.read(splits["test"])), Path(folder))
     Path(folder, f"{action}.json").write_text(json.dumps(result))
 
 
