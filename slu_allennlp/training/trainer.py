@@ -15,7 +15,7 @@ from slu_allennlp.core.errors import SluError
 from slu_allennlp.data.loader import SluLoader
 from slu_allennlp.models.base import SluModel
 from slu_allennlp.training.checkpointer import WholeCheckpointer
-from slu_allennlp.training.device import default_device
+from slu_allennlp.training.device import default_device, repeatable
 from slu_allennlp.training.epoch_choice import EpochChooser
 from slu_allennlp.training.files import save_whole
 from slu_allennlp.training.revisiting import DoubtTracker
@@ -63,7 +63,8 @@ class SluTrainer(GradientDescentTrainer):
             self._checkpointer.save_between_epochs(self)
         # With a seed for each epoch, a recovered run ends as the unbroken one would have.
         torch.manual_seed(hash((self._seed, epoch, self._rank)))
-        return super()._train_epoch(epoch)
+        with repeatable(self.cuda_device):
+            return super()._train_epoch(epoch)
 
     def _validation_loss(self, epoch: int) -> tuple[float, float | None, int]:
         losses = super()._validation_loss(epoch)

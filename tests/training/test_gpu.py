@@ -57,3 +57,13 @@ def test_it_learns_in_float16(preset, tmp_path):
     train(tmp_path, preset, overrides)
     metrics = json.loads((tmp_path / "run" / "metrics.json").read_text())
     assert metrics["best_validation_intent_accuracy"] > 0.7
+
+
+@pytest.mark.filterwarnings("error:.*deterministic")
+@pytest.mark.parametrize("preset", ["fast", "accurate"])
+def test_a_seed_fixes_the_weights(preset, tmp_path):
+    # Only large batches reach the kernels that add in any order.
+    overrides = {"data_loader.batch_size": 256, "data_loader.epoch_size": {"factor": 40}}
+    first, second = (train(tmp_path / name, preset, overrides).state_dict() for name in "ab")
+    torch.testing.assert_close(first, second, rtol=0, atol=0)
+    assert not torch.are_deterministic_algorithms_enabled()

@@ -28,7 +28,7 @@ class CharacterCnn(TokenEmbedder):
         edged = torch.nn.functional.pad(characters, (1, 1))
         # Shape: (batch, words, characters, 3). A linear layer on these beats torch's convolution.
         trigrams = torch.stack([edged[..., :-2], characters, edged[..., 2:]], -1)
-        if torch.jit.is_tracing():
+        if torch.jit.is_tracing() or characters.is_cuda:  # A bag has no repeatable GPU gradient.
             return self._pool(self._filters(self._embedding(trigrams).flatten(3)), characters)
         # A batch holds few distinct trigrams, and most of its cells are padding.
         size = self._embedding.num_embeddings
