@@ -50,7 +50,7 @@ local all(intent, slots, frame) = { intent_accuracy: intent, slot_f1: slots, fra
     once('fast', intents + tenShot + ['cais']),
     once('fast_offline', joint + [tenShot[0]]) + { baseline: 'fast' },
     once('fast_multilingual', ['cais', tenShot[0]]),
-    once('accurate', joint),
+    { config: 'accurate', data: joint },
     ablation('four epochs', { 'trainer.num_epochs': 4 }, data=joint),
     ablation('no phrasing model', { 'model.phrasing_weight': 0 }, data=joint),
     ablation('no similar words', { 'data_loader.similar_words': 0 }, data=joint),
