@@ -7,7 +7,6 @@ import transformers
 
 import slu_allennlp
 from slu_allennlp.core.errors import SluError
-from slu_allennlp.data import pretrained
 from slu_allennlp.experiments import export as exporting
 from slu_allennlp.runtime import layout
 from tests.runs import SMALL_ENCODER, STORED, assert_same_replies, load_trained, run, train
@@ -136,9 +135,3 @@ def test_the_encoder_of_a_t5_trains_and_is_stored_without_its_source(tmp_path):
     exporting.export(tmp_path / "run" / "model.tar.gz", tmp_path / "export")
     reply = slu_allennlp.load(tmp_path / "export").parse("play adele on spotify")
     assert reply["intent"]["name"] == "PlayMusic"
-
-
-def test_an_encoder_that_would_lose_its_relative_positions_is_refused(tmp_path):
-    transformers.BertConfig(position_embedding_type="relative_key").save_pretrained(tmp_path)
-    with pytest.raises(SluError, match="relative positions"):
-        pretrained.encoder(str(tmp_path))

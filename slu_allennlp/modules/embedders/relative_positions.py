@@ -1,41 +1,48 @@
 """Opens archives of BERT-like encoders with relative positions, which transformers 5 removed."""
 
+from functools import partial
 from typing import Any
 
 import torch
-import transformers
-from transformers.masking_utils import eager_mask
 
 from slu_allennlp.core.errors import SluError
 
-_NAME = "slu_relative_positions"
-_KINDS = ("bert", "camembert", "electra", "ernie", "roberta", "xlm-roberta")  # They attend alike.
+_NOT_FOR_PLAIN_TEXT = ("esm", "lilt")  # Proteins and page layouts, which attend in other ways.
+_WITH_ABSOLUTE_POSITIONS_TOO = ("bert-generation", "layoutlm", "markuplm")
 
 
 def restore_relative_positions(encoder: Any) -> None:
-    if encoder.config.model_type not in _KINDS:
+    """Each family adds its mask to the attention scores, so the positions go in with the mask."""
+    settings = encoder.config
+    if settings.model_type in _NOT_FOR_PLAIN_TEXT:
         raise SluError("transformers 5 cannot run this model's relative positions; use its export")
-    transformers.AttentionInterface.register(_NAME, _attend)
-    transformers.AttentionMaskInterface.register(_NAME, eager_mask)
-    encoder.config._attn_implementation = _NAME
-    encoder.embeddings.position_embeddings.register_forward_hook(lambda _, __, out: 0 * out)
-    distances = 2 * encoder.config.max_position_embeddings - 1
+    settings._attn_implementation = "eager"
+    if settings.model_type not in _WITH_ABSOLUTE_POSITIONS_TOO:
+        encoder.embeddings.position_embeddings.register_forward_hook(lambda _, __, out: 0 * out)
+    distances = 2 * settings.max_position_embeddings - 1
     for layer in [module for module in encoder.modules() if hasattr(module, "query")]:
         layer.distance_embedding = torch.nn.Embedding(distances, layer.attention_head_size)
+        layer.register_forward_pre_hook(partial(_add_to_mask, settings), with_kwargs=True)
 
 
-def _attend(
-    layer: Any, query: torch.Tensor, key: torch.Tensor, value: torch.Tensor, mask: Any, **_: Any
-) -> tuple[torch.Tensor, None]:
-    """Shaw et al. 2018, and Huang et al. 2020 for "relative_key_query". Inputs are by head."""
-    places = torch.arange(query.size(2), device=query.device)
+def _add_to_mask(settings: Any, layer: Any, args: tuple, kwargs: dict) -> tuple[tuple, dict]:
+    states, *rest = args
+    mask = rest[0] if rest else kwargs.get("attention_mask")
+    mask = _position_scores(settings, layer, states) + (0 if mask is None else mask)
+    if rest:
+        return (states, mask, *rest[1:]), kwargs
+    return args, kwargs | {"attention_mask": mask}
+
+
+def _position_scores(settings: Any, layer: Any, states: torch.Tensor) -> torch.Tensor:
+    """Shaw et al. 2018, and Huang et al. 2020 for keys. Shape: (batch, heads, pieces, pieces)."""
+    places = torch.arange(states.size(1), device=states.device)
     # Shape: (pieces, pieces, head_dim)
     distances = layer.distance_embedding(
-        places.unsqueeze(1) - places + layer.config.max_position_embeddings - 1
+        places.unsqueeze(1) - places + settings.max_position_embeddings - 1
     )
-    # Shape: (batch, heads, pieces, pieces)
-    scores = query @ key.transpose(2, 3) + torch.einsum("bhqd,qkd->bhqk", query, distances)
-    if layer.config.position_embedding_type == "relative_key_query":
-        scores = scores + torch.einsum("bhkd,qkd->bhqk", key, distances)
-    scores = scores * layer.attention_head_size**-0.5 + (0 if mask is None else mask)
-    return (scores.softmax(-1) @ value).transpose(1, 2), None
+    by_head = (states.size(0), states.size(1), -1, layer.attention_head_size)
+    scores = torch.einsum("bqhd,qkd->bhqk", layer.query(states).view(by_head), distances)
+    if settings.position_embedding_type == "relative_key_query":
+        scores = scores + torch.einsum("bkhd,qkd->bhqk", layer.key(states).view(by_head), distances)
+    return scores if settings.model_type == "albert" else scores * layer.attention_head_size**-0.5
