@@ -1,5 +1,6 @@
 """From sentences to the tensors that a model reads."""
 
+import copy
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,6 +10,7 @@ from allennlp.data.batch import Batch as InstanceBatch
 from allennlp.data.fields import TextField
 from allennlp.data.instance import Instance
 
+from slu_allennlp.core.features import Feature
 from slu_allennlp.core.features.pieces import piece_counter
 from slu_allennlp.core.tokenizer import Sentence, Tokenizer
 from slu_allennlp.data.assets import read_asset
@@ -39,6 +41,11 @@ class Featurizer:
         }
         self.stock_indexers = {n: i for n, i in indexers.items() if n not in self.features}
         self.count_pieces = piece_counter(self.features.values())
+
+    def with_features(self, features: dict[str, Feature]) -> Featurizer:
+        other = copy.copy(self)
+        other.features = features
+        return other
 
     def length(self, sentence: Sentence) -> int:
         """What to batch by: pieces where an encoder reads them, as their padding costs most."""

@@ -42,7 +42,7 @@ def export(
     """Returns the card's `export` entry: what was checked, and what int8 cost."""
     with staged(folder, [folder / name for name in layout.FILES], force) as draft:
         archive = open_archive(archive_path, gpu=False)
-        trained = archive_parser(archive)
+        trained = archive_parser(archive, cache_words=False)  # The check covers the split too.
         labelled = _labelled_rows(archive, data)
         if int8 and not labelled:
             raise SluError("to measure what int8 costs, give labelled sentences with --data")

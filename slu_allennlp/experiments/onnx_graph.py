@@ -1,6 +1,5 @@
 """Tracing a trained model's network into ONNX graphs."""
 
-import copy
 import warnings
 from collections.abc import Callable
 from pathlib import Path
@@ -11,13 +10,11 @@ from allennlp.modules.seq2seq_encoders import (
     LstmSeq2SeqEncoder,
     RnnSeq2SeqEncoder,
 )
-from allennlp.modules.text_field_embedders import BasicTextFieldEmbedder
 
 from slu_allennlp.core.features import Feature
-from slu_allennlp.core.features.pieces import WordPieces
-from slu_allennlp.core.features.words import Characters, Words
 from slu_allennlp.data.featurizer import Tensors, TextTensors
 from slu_allennlp.models.base import SluModel
+from slu_allennlp.predictors import cached_words
 from slu_allennlp.runtime import layout
 
 _OUTPUTS = ("intent_probabilities", "set_size_scores", "tag_scores")
@@ -34,22 +31,16 @@ def write_graphs(
     results the runtime caches.
     """
     _free_lengths(model)
-    alone = sorted(n for n, f in features.items() if isinstance(f, Words | Characters | WordPieces))
-    embedder = getattr(model, "embedder", None)
-    only_look_ups = all(isinstance(features[name], Words) for name in alone)
-    if only_look_ups or not isinstance(embedder, BasicTextFieldEmbedder):
+    alone = cached_words.names_to_cache(model, features)
+    if not alone:
         _trace(model, lambda tokens: _outputs(model, tokens), example, folder / layout.GRAPH)
         return
 
-    parts = embedder._token_embedders
-    word_embedder = BasicTextFieldEmbedder({name: parts[name] for name in alone})
+    word_embedder, rest = cached_words.split(model, alone)
     word_inputs = {name: example[name] for name in alone}
     path = folder / layout.WORD_GRAPH
     _trace(word_embedder, lambda tokens: {"vectors": word_embedder(tokens)}, word_inputs, path)
 
-    rest = copy.copy(model)
-    rest._modules = dict(model._modules)
-    rest.embedder = _WithCachedWords(parts, alone)
     inputs = {name: tensors for name, tensors in example.items() if name not in alone}
     inputs[layout.CACHED] = {"vectors": word_embedder(word_inputs)}
     _trace(rest, lambda tokens: _outputs(rest, tokens), inputs, folder / layout.GRAPH)
@@ -66,21 +57,6 @@ def _free_lengths(model: SluModel) -> None:
 
 def _outputs(model: SluModel, tokens: TextTensors) -> Tensors:
     return {name: t for name, t in model.network(tokens, None).items() if name in _OUTPUTS}
-
-
-class _WithCachedWords(torch.nn.Module):
-    """Joins the embedders' vectors in AllenNLP's order, taking those of `cached` as an input."""
-
-    def __init__(self, embedders: dict, cached: list[str]) -> None:
-        super().__init__()
-        self._widths = {name: embedders[name].get_output_dim() for name in cached}
-        self._live = torch.nn.ModuleDict({n: e for n, e in embedders.items() if n not in cached})
-
-    def forward(self, tokens: TextTensors) -> torch.Tensor:
-        cached = tokens[layout.CACHED]["vectors"].split(list(self._widths.values()), -1)
-        vectors = dict(zip(self._widths, cached, strict=True))
-        vectors |= {name: embed(**tokens[name]) for name, embed in self._live.items()}
-        return torch.cat([vectors[name] for name in sorted(vectors)], -1)
 
 
 def _trace(

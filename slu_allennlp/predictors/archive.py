@@ -27,8 +27,8 @@ def open_archive(path: str | os.PathLike[str], gpu: bool = True) -> Archive:
     return archive
 
 
-def archive_parser(archive: Archive) -> Parser:
-    parser = parser_of(archive.model, archive.validation_dataset_reader)
+def archive_parser(archive: Archive, cache_words: bool = True) -> Parser:
+    parser = parser_of(archive.model, archive.validation_dataset_reader, cache_words)
     parser.card = _card(archive, parser)
     return parser
 

@@ -1,6 +1,7 @@
 """The predictor, and the parser of a trained model."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,10 +14,14 @@ from slu_allennlp.core.parser import Parser
 from slu_allennlp.core.tokenizer import Sentence
 from slu_allennlp.data.reader import SluReader
 from slu_allennlp.models.base import SluModel, as_arrays
+from slu_allennlp.predictors.cached_words import with_word_cache
 
 
-def parser_of(model: SluModel, reader: SluReader) -> Parser:
+def parser_of(model: SluModel, reader: SluReader, cache_words: bool = False) -> Parser:
+    """`cache_words` is for a model that will not be trained further."""
     featurizer = reader.featurizer(model.vocab)
+    if cache_words and model.temperature.is_cpu:
+        model, featurizer = with_word_cache(model, featurizer)
 
     @torch.inference_mode()
     def network(sentences: Sequence[Sentence]) -> dict[str, np.ndarray]:
@@ -31,9 +36,11 @@ def parser_of(model: SluModel, reader: SluReader) -> Parser:
 class SluPredictor(Predictor):
     """Takes `{"text": ...}` or `{"tokens": [...]}`."""
 
-    def __init__(self, model: SluModel, dataset_reader: SluReader, frozen: bool = True) -> None:
-        super().__init__(model, dataset_reader, frozen)
-        self.parser = parser_of(model, dataset_reader)
+    cache_words = False  # The `predict` command sets it, as nothing else holds its model.
+
+    @cached_property
+    def parser(self) -> Parser:
+        return parser_of(self._model, self._dataset_reader, self.cache_words)
 
     def predict(self, text: str) -> Reply:
         return self.parser.parse(text)

@@ -8,7 +8,6 @@ from slu_allennlp.core.decoder import Decoder
 from slu_allennlp.core.errors import SluError
 from slu_allennlp.core.features import feature_from_spec
 from slu_allennlp.core.features.pieces import piece_counter
-from slu_allennlp.core.features.words import Words
 from slu_allennlp.core.parser import Parser
 from slu_allennlp.core.tokenizer import Tokenizer
 from slu_allennlp.runtime import layout
@@ -29,8 +28,7 @@ def open_export(folder: Path, threads: int = 1) -> Parser:
         raise SluError(f"the export in {folder} is damaged ({error}). Export again") from error
     preview = None
     if (folder / layout.WORD_GRAPH).exists():
-        common = next((f.vocabulary for f in features.values() if isinstance(f, Words)), [])
-        cache = WordCache(Graph(folder / layout.WORD_GRAPH, features, 1), common)
+        cache = WordCache(Graph(folder / layout.WORD_GRAPH, features, 1), features)
         features[layout.CACHED], preview = cache, cache.look_up
     network = Graph(folder / layout.GRAPH, features, threads)
     counter = piece_counter(features.values())

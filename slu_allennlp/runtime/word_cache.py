@@ -1,11 +1,12 @@
 """Word vectors that do not depend on the sentence, computed once for each word."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
 from slu_allennlp.core.features import Arrays, Feature
 from slu_allennlp.core.features.base import CACHED_WORDS
+from slu_allennlp.core.features.words import Words
 from slu_allennlp.core.tokenizer import Sentence
 from slu_allennlp.core.utterance import Utterance
 
@@ -14,18 +15,27 @@ _WORDS_PER_RUN = 256
 
 
 class WordCache:
-    """A feature. `embed` is the graph from words to `vectors`; `vocabulary` is commonest first."""
+    """A feature. `embed` turns words into `vectors`, and `features` may list the common ones."""
 
-    def __init__(self, embed: Feature, vocabulary: list[str]) -> None:
+    def __init__(self, embed: Feature, features: Mapping[str, Feature]) -> None:
         self._embed = embed
+        vocabulary = next((f.vocabulary for f in features.values() if isinstance(f, Words)), [])
         self._common = self._compute(vocabulary[:_COMMON_WORDS])
         self._vectors = dict(self._common)
 
     def __call__(self, sentences: Sequence[Sentence]) -> Arrays:
-        joined = np.frombuffer(b"".join(self.look_up(sentences)), np.float32)
-        return {"vectors": joined.reshape(len(sentences), len(sentences[0].words), -1)}
+        """Shape: (batch, words, dim). Some sentence must have a word."""
+        found = self.look_up(sentences)
+        # Shape: (all words, dim)
+        vectors = np.frombuffer(bytearray().join(found), np.float32).reshape(len(found), -1)
+        lengths = [len(sentence.words) for sentence in sentences]
+        if min(lengths) == (longest := max(lengths)):
+            return {"vectors": vectors.reshape(len(lengths), longest, -1)}
+        padded = np.zeros((len(lengths), longest, vectors.shape[1]), np.float32)
+        padded[np.arange(longest) < np.array(lengths)[:, None]] = vectors
+        return {"vectors": padded}
 
-    def look_up(self, sentences: Sequence[Sentence]) -> Iterator[bytes]:
+    def look_up(self, sentences: Sequence[Sentence]) -> list[bytes]:
         """Each word's vector. Those that are missing are computed at once, together."""
         if len(self._vectors) > CACHED_WORDS:
             self._vectors = dict(self._common)
@@ -33,7 +43,7 @@ class WordCache:
         words = [word for sentence in sentences for word in sentence.words]
         if new := [word for word in words if word not in vectors]:
             vectors.update(self._compute(new))
-        return map(vectors.__getitem__, words)
+        return [vectors[word] for word in words]
 
     def _compute(self, words: Iterable[str]) -> dict[str, bytes]:
         distinct = sorted(dict.fromkeys(words), key=len)

@@ -84,7 +84,10 @@ def get_predictor(args: argparse.Namespace) -> Any:
     # Standard input stays at one line: its writer may be waiting for the answer.
     if args.batch_size == 1 and args.input_file != "-":
         args.batch_size = _PREDICTION_BATCH
-    return _get_predictor(args)
+    predictor = _get_predictor(args)
+    if isinstance(predictor, SluPredictor):
+        predictor.cache_words = True
+    return predictor
 
 
 class PredictManager(predict._PredictManager):
