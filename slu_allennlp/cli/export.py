@@ -3,6 +3,8 @@
 import argparse
 from pathlib import Path
 
+from slu_allennlp.core.garbage import import_for_good
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("archive", metavar="ARCHIVE", type=Path, help="a model.tar.gz")
@@ -16,6 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    import_for_good("slu_allennlp.experiments.export")
     from allennlp.common.util import import_module_and_submodules
 
     from slu_allennlp.experiments.export import export

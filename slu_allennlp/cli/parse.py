@@ -10,7 +10,7 @@ from typing import Any
 
 import orjson
 
-import slu_allennlp
+from slu_allennlp.cli import models
 from slu_allennlp.core.errors import SluError
 from slu_allennlp.core.parser import Parser
 from slu_allennlp.core.utterance import Utterance
@@ -39,7 +39,7 @@ def add_model_arguments(parser: argparse.ArgumentParser) -> None:
 def load_model(args: argparse.Namespace) -> Parser:
     if args.threads < 1:
         raise SluError(f"--threads must be 1 or more, not {args.threads}")
-    return slu_allennlp.load(args.model, threshold=args.threshold, threads=args.threads)
+    return models.load(args.model, args.threshold, args.threads)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-import slu_allennlp
+from slu_allennlp.cli import models
 from slu_allennlp.core.errors import DataError, SluError
 from slu_allennlp.experiments.report.evaluation import evaluate
 from slu_allennlp.experiments.report.page import render
@@ -40,7 +40,7 @@ def run(arguments: argparse.Namespace) -> None:
 
             import_module_and_submodules(package)
         parsers = [
-            (path, slu_allennlp.load(path, threshold=arguments.threshold))
+            (path, models.load(path, arguments.threshold))
             for path in filter(None, [arguments.model, arguments.compare])
         ]
         evaluation = evaluate(parsers, arguments.data, utterances, training)
