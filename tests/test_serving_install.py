@@ -26,7 +26,7 @@ def test_it_parses_without_torch_or_allennlp(tmp_path):
     assert not list(tools.parent.glob("lib/*/site-packages/torch"))
     assert not list(tools.parent.glob("lib/*/site-packages/allennlp"))
     # Without transformers, pip picks newer libraries than those that the other tests run on.
-    for stored in STORED.iterdir():
+    for stored in STORED.glob("format_*"):
         expected = json.loads((stored / "replies.json").read_text(encoding="utf-8"))
         requests = "".join(json.dumps({"text": reply["text"]}) + "\n" for reply in expected)
         lines = output(tools / "slu", "parse", stored / "export", "--json", input=requests)

@@ -7,14 +7,19 @@ import torch
 
 from slu_allennlp.core.errors import SluError
 
-_NOT_FOR_PLAIN_TEXT = ("esm", "lilt")  # Proteins and page layouts, which attend in other ways.
 _WITH_ABSOLUTE_POSITIONS_TOO = ("bert-generation", "layoutlm", "markuplm")
+_FAMILIES = (
+    *_WITH_ABSOLUTE_POSITIONS_TOO,
+    *("albert", "bert", "camembert", "data2vec-text", "electra", "ernie", "megatron-bert"),
+    *("roberta", "roberta-prelayernorm", "roc_bert", "splinter"),
+    *("xlm-roberta", "xlm-roberta-xl", "xmod"),
+)
 
 
 def restore_relative_positions(encoder: Any) -> None:
     """Each family adds its mask to the attention scores, so the positions go in with the mask."""
     settings = encoder.config
-    if settings.model_type in _NOT_FOR_PLAIN_TEXT:
+    if settings.model_type not in _FAMILIES:
         raise SluError("transformers 5 cannot run this model's relative positions; use its export")
     settings._attn_implementation = "eager"
     if settings.model_type not in _WITH_ABSOLUTE_POSITIONS_TOO:
