@@ -1,6 +1,6 @@
 """Word vectors that do not depend on the sentence, computed once for each word."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -25,17 +25,17 @@ class WordCache:
 
     def __call__(self, sentences: Sequence[Sentence]) -> Arrays:
         """Shape: (batch, words, dim). Some sentence must have a word."""
-        found = self.look_up(sentences)
-        # Shape: (all words, dim)
-        vectors = np.frombuffer(bytearray().join(found), np.float32).reshape(len(found), -1)
         lengths = [len(sentence.words) for sentence in sentences]
+        joined = bytearray().join(self.look_up(sentences))  # Torch wants a writable buffer.
+        # Shape: (all words, dim)
+        vectors = np.frombuffer(joined, np.float32).reshape(sum(lengths), -1)
         if min(lengths) == (longest := max(lengths)):
             return {"vectors": vectors.reshape(len(lengths), longest, -1)}
         padded = np.zeros((len(lengths), longest, vectors.shape[1]), np.float32)
         padded[np.arange(longest) < np.array(lengths)[:, None]] = vectors
         return {"vectors": padded}
 
-    def look_up(self, sentences: Sequence[Sentence]) -> list[bytes]:
+    def look_up(self, sentences: Sequence[Sentence]) -> Iterator[bytes]:
         """Each word's vector. Those that are missing are computed at once, together."""
         if len(self._vectors) > CACHED_WORDS:
             self._vectors = dict(self._common)
@@ -43,7 +43,7 @@ class WordCache:
         words = [word for sentence in sentences for word in sentence.words]
         if new := [word for word in words if word not in vectors]:
             vectors.update(self._compute(new))
-        return [vectors[word] for word in words]
+        return map(vectors.__getitem__, words)
 
     def _compute(self, words: Iterable[str]) -> dict[str, bytes]:
         distinct = sorted(dict.fromkeys(words), key=len)

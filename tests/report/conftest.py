@@ -93,7 +93,9 @@ def report(tmp_path, monkeypatch, write_data, word_model):
 
     def run(*options, rows=ROWS, model=None, baseline=None, output="report.html"):
         models = {"new": model or word_model(), "old": baseline}
-        monkeypatch.setattr(slu_allennlp, "load", lambda path, **_: models[path.name])
+        monkeypatch.setattr(
+            slu_allennlp, "load", lambda path, threshold, threads: models[path.name]
+        )
         command = ["report", "new", write_data("data.jsonl", rows), "-o", str(tmp_path / output)]
         failed = main([*command, *options, *(["--compare", "old"] if baseline else [])])
         return None if failed else tmp_path / output
